@@ -1,0 +1,5 @@
+//! Decides whether SQL is a read, a write or forbidden.
+
+mod analysis;
+
+pub use analysis::*;

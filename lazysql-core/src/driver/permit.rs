@@ -1,0 +1,77 @@
+//! The proofs that SQL passed the gate. Their constructors are private, so running unapproved SQL does not compile.
+
+use std::time::Duration;
+
+use crate::classify::Statement;
+use crate::value::Value;
+
+/// One statement with its parameters.
+#[derive(Debug, Clone, Copy)]
+pub struct Step<'a> {
+    script: &'a str,
+    statement: &'a Statement,
+    params: &'a [Value<'static>],
+}
+
+impl<'a> Step<'a> {
+    pub(crate) fn new(script: &'a str, statement: &'a Statement, params: &'a [Value<'static>]) -> Self {
+        Self { script, statement, params }
+    }
+
+    /// The author's own text of the statement.
+    pub fn sql(&self) -> &'a str {
+        &self.script[self.statement.span.clone()]
+    }
+
+    /// What the classifier said of it.
+    pub fn statement(&self) -> &'a Statement {
+        self.statement
+    }
+
+    /// A value for each parameter slot in the engine's order; `None` for a numbered slot that the statement skips.
+    pub fn params(&self) -> impl ExactSizeIterator<Item = Option<&'a Value<'static>>> + use<'a> {
+        let params = self.params;
+        self.statement.slots.iter().map(move |slot| slot.and_then(|index| params.get(index)))
+    }
+}
+
+/// One statement that the gate found to be a read.
+#[derive(Debug, Clone, Copy)]
+pub struct CheckedRead<'a> {
+    step: Step<'a>,
+    row_limit: Option<u64>,
+    timeout: Duration,
+}
+
+impl<'a> CheckedRead<'a> {
+    pub(crate) fn new(step: Step<'a>, row_limit: Option<u64>, timeout: Duration) -> Self {
+        Self { step, row_limit, timeout }
+    }
+
+    /// The statement and its parameters.
+    pub fn step(&self) -> Step<'a> {
+        self.step
+    }
+
+    /// The sink stops at this row at the latest, so the server needn't produce more. `None` is all of them.
+    pub fn row_limit(&self) -> Option<u64> {
+        self.row_limit
+    }
+
+    /// The gate's deadline. Give the server one too where it has one, so that a query dies with a killed process.
+    pub fn timeout(&self) -> Duration {
+        self.timeout
+    }
+}
+
+/// The proof that a write has a recorded approval.
+#[derive(Debug)]
+pub struct ApprovedWrite {
+    _private: (),
+}
+
+impl ApprovedWrite {
+    pub(crate) fn new() -> Self {
+        Self { _private: () }
+    }
+}
