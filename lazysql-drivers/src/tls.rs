@@ -1,0 +1,243 @@
+//! TLS for every server driver: libpq's modes, on rustls.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::sync::Arc;
+
+use lazysql_core::driver::{Address, Target};
+use lazysql_core::{Code, Error, Result};
+use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier};
+use rustls::client::{verify_server_cert_signed_by_trust_anchor, verify_server_name};
+use rustls::crypto::{WebPkiSupportedAlgorithms, verify_tls12_signature, verify_tls13_signature};
+use rustls::pki_types::pem::PemObject;
+use rustls::pki_types::{CertificateDer, PrivateKeyDer, ServerName, UnixTime};
+use rustls::server::ParsedCertificate;
+use rustls::{CertificateError, ClientConfig, DigitallySignedStruct, RootCertStore, SignatureScheme};
+
+/// The URL options that this module reads.
+pub(crate) const OPTIONS: [&str; 4] = ["sslmode", "sslrootcert", "sslcert", "sslkey"];
+
+/// How much a connection demands, from least to most.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Mode {
+    /// Never encrypt.
+    Disable,
+    /// Encrypt only if the server refuses a plain login.
+    Allow,
+    /// Encrypt if the server can.
+    Prefer,
+    /// Encrypt, and take any certificate.
+    Require,
+    /// Encrypt, and check who signed the certificate.
+    VerifyCa,
+    /// Encrypt, and check who signed the certificate and that it names the host.
+    VerifyFull,
+}
+
+/// Each mode with libpq's name for it, and then other clients' names.
+const MODES: [(Mode, &[&str]); 6] = [
+    (Mode::Disable, &["disable", "disabled", "false"]),
+    (Mode::Allow, &["allow"]),
+    (Mode::Prefer, &["prefer", "preferred"]),
+    (Mode::Require, &["require", "required", "no-verify"]),
+    (Mode::VerifyCa, &["verify-ca"]),
+    (Mode::VerifyFull, &["verify-full", "verify-identity", "true"]),
+];
+
+fn mode_named(name: &str) -> Result<(Mode, &'static str)> {
+    let name = name.to_ascii_lowercase().replace('_', "-");
+    let found = MODES.iter().find(|(_, names)| names.contains(&name.as_str()));
+    found.map(|(mode, names)| (*mode, names[0])).ok_or_else(|| {
+        Error::new(Code::InvalidUrl, "the URL's `sslmode` isn't a known mode")
+            .help(format!("use one of {}", MODES.map(|(_, names)| names[0]).join(", ")))
+    })
+}
+
+/// Checks a URL's TLS options, and makes their paths absolute: a review may be applied from another folder.
+pub(crate) fn normalize(options: &mut BTreeMap<String, String>) -> Result<()> {
+    if options.contains_key("sslcert") != options.contains_key("sslkey") {
+        return Err(Error::new(Code::InvalidUrl, "the URL has only one of `sslcert` and `sslkey`")
+            .help("give both; they may name the same file"));
+    }
+    for (name, value) in options {
+        match (name.as_str(), value.as_str()) {
+            ("sslmode", _) => *value = mode_named(value)?.1.to_owned(),
+            ("sslrootcert", "system") => {}
+            ("sslrootcert" | "sslcert" | "sslkey", path) => {
+                let home = path.strip_prefix("~/").and_then(|rest| Some(std::env::home_dir()?.join(rest)));
+                let path = std::path::absolute(home.unwrap_or_else(|| path.into()))
+                    .map_err(|cause| Error::new(Code::InvalidUrl, format!("`{name}` can't be resolved: {cause}")))?;
+                *value = path.display().to_string();
+            }
+            _ => {}
+        }
+    }
+    Ok(())
+}
+
+/// The TLS settings of one target. Making them reads no file.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Tls<'a> {
+    /// The mode in force: the URL's, or else `VerifyFull` for another machine and `Allow` for this one.
+    pub mode: Mode,
+    /// The file of trusted certificates. Without one, the system's are trusted.
+    pub root_file: Option<&'a Path>,
+    /// The files of the client's certificate and key.
+    pub identity: Option<(&'a Path, &'a Path)>,
+}
+
+impl<'a> Tls<'a> {
+    /// The settings that a target's options ask for.
+    pub fn of(target: &'a Target) -> Result<Self> {
+        let path = |name| target.options.get(name).map(Path::new);
+        let (roots, identity) = (path("sslrootcert"), path("sslcert").zip(path("sslkey")));
+        let root_file = roots.filter(|path| *path != Path::new("system"));
+        let mode = match target.options.get("sslmode").map(|name| mode_named(name)).transpose()? {
+            _ if !matches!(target.address, Address::Tcp { .. }) => Mode::Disable,
+            // As in libpq, naming the roots asks for them to be used.
+            Some((Mode::Require, _)) if root_file.is_some() => Mode::VerifyCa,
+            Some((Mode::Require, _)) if roots.is_some() => Mode::VerifyFull,
+            Some((mode, _)) => mode,
+            None if roots.is_some() || !target.address.is_local() => Mode::VerifyFull,
+            None if identity.is_some() => Mode::Require,
+            None => Mode::Allow,
+        };
+        Ok(Self { mode, root_file, identity })
+    }
+
+    /// The trusted certificates. Loading the system's takes milliseconds, so call it only to verify.
+    pub fn roots(&self) -> Result<Vec<CertificateDer<'static>>> {
+        match self.root_file {
+            Some(path) => certificates("sslrootcert", path),
+            None => Ok(rustls_native_certs::load_native_certs().certs),
+        }
+    }
+
+    /// A rustls configuration that checks what the mode asks for.
+    pub fn client_config(&self) -> Result<ClientConfig> {
+        let provider = Arc::new(rustls::crypto::aws_lc_rs::default_provider());
+        let trusted = if self.mode >= Mode::VerifyCa { self.roots()? } else { Vec::new() };
+        let mut roots = RootCertStore::empty();
+        roots.add_parsable_certificates(trusted.iter().cloned());
+        let verifier =
+            Verifier { mode: self.mode, roots, trusted, algorithms: provider.signature_verification_algorithms };
+        let builder = ClientConfig::builder_with_provider(provider)
+            .with_safe_default_protocol_versions()
+            .map_err(|cause| Error::new(Code::ConnectionFailed, format!("TLS can't be set up: {cause}")))?
+            .dangerous()
+            .with_custom_certificate_verifier(Arc::new(verifier));
+        let Some((certificate, key_file)) = self.identity else { return Ok(builder.with_no_client_auth()) };
+        let key = PrivateKeyDer::from_pem_slice(&pem("sslkey", key_file)?)
+            .map_err(|_| unusable("sslkey", key_file, "it holds no unencrypted private key"))?;
+        builder
+            .with_client_auth_cert(certificates("sslcert", certificate)?, key)
+            .map_err(|cause| unusable("sslkey", key_file, cause))
+    }
+
+    /// The next step when the server offers no TLS and the mode demands it.
+    pub fn help_without_tls(&self) -> &'static str {
+        "turn on TLS at the server, or set `sslmode=disable` in the URL to send everything unencrypted"
+    }
+
+    /// The next step after a failed handshake.
+    pub fn help(&self, cause: &rustls::Error) -> &'static str {
+        use CertificateError::*;
+        match cause {
+            rustls::Error::InvalidCertificate(NotValidForName | NotValidForNameContext { .. }) => {
+                "use a host name that the certificate lists, or set `sslmode=verify-ca` in the URL to skip that check"
+            }
+            rustls::Error::InvalidCertificate(Expired | ExpiredContext { .. }) => "renew the server's certificate",
+            rustls::Error::InvalidCertificate(_) if self.mode < Mode::VerifyCa => {
+                "give the server a well-formed X.509 version 3 certificate"
+            }
+            rustls::Error::InvalidCertificate(_) if self.root_file.is_some() => {
+                "point `sslrootcert` at the CA that signed the server's certificate"
+            }
+            rustls::Error::InvalidCertificate(_) => {
+                "add `sslrootcert=FILE` to the URL, with the server's CA certificate, or set `sslmode=require` to \
+                 encrypt without checking who answers"
+            }
+            _ => "check that the server offers TLS 1.2 or later, and whether it wants `sslcert` and `sslkey`",
+        }
+    }
+}
+
+fn pem(option: &str, path: &Path) -> Result<Vec<u8>> {
+    let bytes = std::fs::read(path).map_err(|cause| unusable(option, path, cause))?;
+    Ok(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes).to_vec())
+}
+
+fn certificates(option: &str, path: &Path) -> Result<Vec<CertificateDer<'static>>> {
+    match CertificateDer::pem_slice_iter(&pem(option, path)?).collect::<Result<Vec<_>, _>>() {
+        Ok(certificates) if !certificates.is_empty() => Ok(certificates),
+        _ => Err(unusable(option, path, "it holds no certificate")),
+    }
+}
+
+fn unusable(option: &str, path: &Path, cause: impl std::fmt::Display) -> Error {
+    Error::new(Code::ConnectionFailed, format!("the `{option}` file {} can't be used: {cause}", path.display()))
+        .help(format!("point `{option}` at a readable PEM file"))
+}
+
+/// Checks as much of the server's certificate as the mode asks for, and always that the server holds its key.
+#[derive(Debug)]
+struct Verifier {
+    mode: Mode,
+    roots: RootCertStore,
+    trusted: Vec<CertificateDer<'static>>,
+    algorithms: WebPkiSupportedAlgorithms,
+}
+
+impl ServerCertVerifier for Verifier {
+    fn verify_server_cert(
+        &self,
+        certificate: &CertificateDer<'_>,
+        intermediates: &[CertificateDer<'_>],
+        host: &ServerName<'_>,
+        _ocsp: &[u8],
+        now: UnixTime,
+    ) -> Result<ServerCertVerified, rustls::Error> {
+        if self.mode >= Mode::VerifyCa {
+            let parsed = ParsedCertificate::try_from(certificate)?;
+            match verify_server_cert_signed_by_trust_anchor(
+                &parsed,
+                &self.roots,
+                intermediates,
+                now,
+                self.algorithms.all,
+            ) {
+                // A self-signed server certificate usually calls itself a CA, which webpki refuses once it has
+                // checked the dates. It is good if it is the very certificate that the user trusts.
+                Err(rustls::Error::InvalidCertificate(CertificateError::Other(_)))
+                    if self.trusted.iter().any(|trusted| trusted == certificate) => {}
+                signed => signed?,
+            }
+            if self.mode == Mode::VerifyFull {
+                verify_server_name(&parsed, host)?;
+            }
+        }
+        Ok(ServerCertVerified::assertion())
+    }
+
+    fn verify_tls12_signature(
+        &self,
+        message: &[u8],
+        certificate: &CertificateDer<'_>,
+        signature: &DigitallySignedStruct,
+    ) -> Result<HandshakeSignatureValid, rustls::Error> {
+        verify_tls12_signature(message, certificate, signature, &self.algorithms)
+    }
+
+    fn verify_tls13_signature(
+        &self,
+        message: &[u8],
+        certificate: &CertificateDer<'_>,
+        signature: &DigitallySignedStruct,
+    ) -> Result<HandshakeSignatureValid, rustls::Error> {
+        verify_tls13_signature(message, certificate, signature, &self.algorithms)
+    }
+
+    fn supported_verify_schemes(&self) -> Vec<SignatureScheme> {
+        self.algorithms.supported_schemes()
+    }
+}
