@@ -1,16 +1,34 @@
 //! The heart of lazysql: the SQL classifier and, with the default `gate` feature, the gate around it.
 
 #[cfg(feature = "gate")]
+pub mod audit;
+#[cfg(feature = "gate")]
 pub mod catalog;
 pub mod classify;
+#[cfg(feature = "gate")]
+pub mod config;
 pub mod dialect;
 #[cfg(feature = "gate")]
 pub mod driver;
 mod error;
+#[cfg(feature = "gate")]
+pub mod gate;
+#[cfg(feature = "gate")]
+pub mod policy;
+#[cfg(feature = "gate")]
+pub mod render;
+#[cfg(feature = "gate")]
+mod response;
+#[cfg(feature = "gate")]
+pub mod review;
+#[cfg(feature = "gate")]
+pub mod storage;
 pub mod text;
 mod value;
 #[cfg(feature = "gate")]
 pub mod vet;
 
 pub use error::{Code, Error, Result, SqlDetail};
+#[cfg(feature = "gate")]
+pub use response::{Cut, Edit, Finished, Paging, Response, ResultSet, Status};
 pub use value::{Column, Value};

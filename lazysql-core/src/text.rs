@@ -39,6 +39,16 @@ pub fn excerpt(text: &str, chars: usize) -> Cow<'_, str> {
     }
 }
 
+/// `text` as one word of a shell command.
+pub fn shell_word(text: &str) -> Cow<'_, str> {
+    shlex::try_quote(text).unwrap_or_default()
+}
+
+/// The name under which a plain enum is serialised, such as `pending_review`.
+pub fn name_of(variant: &impl serde::Serialize) -> String {
+    serde_json::to_value(variant).ok().and_then(|name| name.as_str().map(str::to_owned)).unwrap_or_default()
+}
+
 /// Spells out every character that could steer a terminal or hide from a reader, except tabs and line ends.
 pub fn visible(text: &str) -> Cow<'_, str> {
     reveal(text, |c, rest| matches!(c, '\n' | '\t') || c == '\r' && rest.starts_with('\n'))

@@ -1,0 +1,122 @@
+//! The log on disk: a JSONL file for each UTC day, shared by any number of processes.
+
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, ErrorKind, Read, Seek, SeekFrom, Write};
+use std::path::{Path, PathBuf};
+
+use async_trait::async_trait;
+use jiff::civil::Date;
+use jiff::tz::Offset;
+
+use super::{AuditSink, Event, Kind};
+use crate::error::Result;
+use crate::storage;
+
+/// A folder of `YYYY-MM-DD.jsonl` files.
+#[derive(Debug, Clone)]
+pub struct LogFolder {
+    dir: PathBuf,
+}
+
+impl LogFolder {
+    /// The log under a data folder. It is created by the first event.
+    pub fn new(data_dir: &Path) -> Self {
+        Self { dir: data_dir.join("logs") }
+    }
+
+    /// The days that have events, oldest first.
+    pub fn days(&self) -> Result<Vec<Date>> {
+        let entries = match std::fs::read_dir(&self.dir) {
+            Err(cause) if cause.kind() == ErrorKind::NotFound => return Ok(Vec::new()),
+            entries => entries.map_err(|cause| storage::failure("read", &self.dir, cause))?,
+        };
+        let day = |entry: std::fs::DirEntry| entry.file_name().to_str()?.strip_suffix(".jsonl")?.parse().ok();
+        let mut days: Vec<Date> = entries.flatten().filter_map(day).collect();
+        days.sort();
+        Ok(days)
+    }
+
+    /// Streams a day's events, oldest first. Returns how many lines were damaged, as by a crash in mid-write.
+    pub fn read(&self, day: Date, mut visit: impl FnMut(Event<'static>)) -> Result<usize> {
+        let path = self.path(day);
+        let unreadable = |cause| storage::failure("read", &path, cause);
+        let file = match File::open(&path) {
+            Err(cause) if cause.kind() == ErrorKind::NotFound => return Ok(0),
+            file => file.map_err(unreadable)?,
+        };
+        let mut damaged = 0;
+        for line in BufReader::with_capacity(1 << 16, file).split(b'\n') {
+            let line = line.map_err(unreadable)?;
+            match serde_json::from_slice(&line) {
+                Ok(event) => visit(event),
+                Err(_) => damaged += usize::from(!line.trim_ascii().is_empty()),
+            }
+        }
+        Ok(damaged)
+    }
+
+    fn path(&self, day: Date) -> PathBuf {
+        self.dir.join(format!("{day}.jsonl"))
+    }
+
+    /// Opens the file anew each time, so that a log that was moved or deleted loses no later event.
+    fn append(&self, path: &Path, event: &Event<'_>) -> io::Result<File> {
+        let mut line = Vec::with_capacity(1024 + event.payload.as_ref().map_or(0, |payload| payload.len() * 5 / 4));
+        line.push(b'\n');
+        serde_json::to_writer(&mut line, event)?;
+        line.push(b'\n');
+        let open = || storage::private_file().read(true).append(true).open(path);
+        let mut file = match open() {
+            Err(cause) if cause.kind() == ErrorKind::NotFound => {
+                storage::create_dir(&self.dir).and_then(|()| open())?
+            }
+            file => file?,
+        };
+        file.lock()?;
+        // A crash or a full disk can leave half a line, which must not swallow this one.
+        let mut last = [b'\n'];
+        if file.seek(SeekFrom::End(-1)).is_ok() {
+            file.read_exact(&mut last)?;
+        }
+        file.write_all(&line[usize::from(last == [b'\n'])..])?;
+        Ok(file)
+    }
+}
+
+#[async_trait]
+impl AuditSink for LogFolder {
+    async fn record(&self, event: &Event<'_>) -> Result<()> {
+        let path = self.path(Offset::UTC.to_datetime(event.time).date());
+        let file = self.append(&path, event).map_err(|cause| storage::failure("write the log", &path, cause))?;
+        if !matches!(event.event, Kind::Intent | Kind::Outcome) {
+            return Ok(());
+        }
+        let (unlocked, dir) = (file.unlock(), self.dir.clone());
+        storage::blocking(move || {
+            let synced = unlocked.and_then(|()| file.sync_data()).and_then(|()| storage::sync_dir(&dir));
+            synced.map_err(|cause| storage::failure("write the log", &path, cause))
+        })
+        .await
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::response::Status;
+
+    #[tokio::test]
+    async fn a_torn_line_costs_only_itself() {
+        let dir = tempfile::tempdir().unwrap();
+        let log = LogFolder::new(dir.path());
+        let event = Event::new(Kind::Intent, Status::Running, "cli");
+        log.record(&event).await.unwrap();
+        let day = log.days().unwrap()[0];
+        File::options().append(true).open(log.path(day)).unwrap().write_all(b"{\"version\":1,\"ti").unwrap();
+        log.record(&event).await.unwrap();
+
+        let mut events = Vec::new();
+        assert_eq!(log.read(day, |event| events.push(event)).unwrap(), 1);
+        assert_eq!(events, [event.clone(), event]);
+    }
+}

@@ -1,0 +1,19 @@
+//! The record of everything that the gate did.
+
+mod event;
+mod folder;
+
+use async_trait::async_trait;
+pub use event::{Event, Kind};
+pub use folder::LogFolder;
+
+use crate::error::Result;
+
+/// Where events go.
+#[async_trait]
+pub trait AuditSink: Send + Sync {
+    /// Records one event; a [`Kind::Intent`] durably, before it returns.
+    ///
+    /// On an error the gate runs no write and returns no rows.
+    async fn record(&self, event: &Event<'_>) -> Result<()>;
+}

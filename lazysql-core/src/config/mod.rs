@@ -1,0 +1,20 @@
+//! Which databases exist, and what may be done with each.
+
+mod connection;
+mod environment;
+mod file;
+mod resolver;
+mod select;
+
+pub use connection::{Connection, Limits};
+pub use environment::Environment;
+pub use resolver::{ConfigFile, Resolver};
+
+/// The connections of one moment, and the environment that narrows them.
+#[derive(Debug, Clone, Default)]
+pub struct Config {
+    /// The named connections, in the file's order.
+    pub connections: Vec<Connection>,
+    /// What the process's environment adds.
+    pub environment: Environment,
+}

@@ -1,0 +1,80 @@
+//! The one path from a request to a database.
+
+mod builder;
+mod collect;
+mod decide;
+mod journal;
+mod pool;
+mod propose;
+mod read;
+mod request;
+mod settle;
+mod submit;
+mod wait;
+mod write;
+
+use std::sync::Arc;
+
+pub use builder::GateBuilder;
+pub use request::{Caller, OnWrite, Request};
+use tokio_util::sync::CancellationToken;
+use tokio_util::task::TaskTracker;
+
+use crate::audit::AuditSink;
+use crate::config::{Connection, Resolver};
+use crate::driver::Registry;
+use crate::error::Result;
+use crate::policy::Policy;
+use crate::review::{Approver, ReviewStore};
+
+/// Runs reads at once, holds writes for a human, and logs both. Clones share everything.
+#[derive(Clone)]
+pub struct Gate(Arc<Shared>);
+
+struct Shared {
+    registry: Registry,
+    resolver: Box<dyn Resolver>,
+    policy: Box<dyn Policy>,
+    store: Box<dyn ReviewStore>,
+    audit: Box<dyn AuditSink>,
+    approvers: Vec<Box<dyn Approver>>,
+    on_warning: Box<dyn Fn(&str) + Send + Sync>,
+    direct_targets: bool,
+    /// What a human must put before `lazysql apply` to see this gate's reviews.
+    apply_prefix: String,
+    pools: pool::Pools,
+    own_reviews: wait::OwnReviews,
+    /// Work that must end before the process does: running writes, withdrawals, cancellations.
+    tasks: TaskTracker,
+    closing: CancellationToken,
+}
+
+impl Gate {
+    /// Starts building a gate with these drivers.
+    pub fn builder(registry: Registry) -> GateBuilder {
+        GateBuilder::new(registry)
+    }
+
+    /// The drivers.
+    pub fn registry(&self) -> &Registry {
+        &self.0.registry
+    }
+
+    /// The connections that callers can use. No database is touched.
+    pub fn connections(&self) -> Result<Vec<Connection>> {
+        self.0.resolver.config()?.usable(&self.0.registry)
+    }
+
+    /// The connection that a request with this `connection` would use.
+    pub fn connection(&self, name: Option<&str>) -> Result<Connection> {
+        self.0.resolver.config()?.select(name, self.0.direct_targets, &self.0.registry)
+    }
+
+    /// Cancels running reads, withdraws the reviews that callers wait for, and lets running writes finish.
+    pub async fn shutdown(&self) {
+        self.0.closing.cancel();
+        self.0.tasks.close();
+        self.0.tasks.wait().await;
+        self.0.pools.clear();
+    }
+}

@@ -1,0 +1,192 @@
+//! The reviews that this process's callers wait for.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex};
+
+use tokio::sync::{Notify, watch};
+use tokio_util::sync::CancellationToken;
+
+use super::pool::lock;
+use super::propose::POLL;
+use super::settle::Standing;
+use super::{Caller, Gate};
+use crate::error::Result;
+use crate::response::{Finished, Response, Status};
+use crate::review::Proposal;
+use crate::text;
+
+/// More outcomes than this wait for a later answer, so that they can't crowd out its rows.
+const MAX_FINISHED_PER_ANSWER: usize = 10;
+
+pub(super) enum Progress {
+    Offered,
+    NoApprover,
+    Running,
+    Ended(Box<Response>),
+}
+
+impl Progress {
+    /// Moves on to `next`, unless it is there or further already.
+    pub(super) fn advance(&mut self, next: Self) -> bool {
+        let is_ahead = matches!((&*self, &next), (Self::Offered, _) | (Self::NoApprover, Self::Running));
+        if is_ahead {
+            *self = next;
+        }
+        is_ahead
+    }
+}
+
+pub(super) struct OwnReview {
+    pub(super) proposal: Arc<Proposal>,
+    pub(super) progress: watch::Sender<Progress>,
+    pub(super) withdraw: CancellationToken,
+    /// Spares the wait for the next poll when this process has ended the review itself.
+    pub(super) changed: Notify,
+    waiting_calls: AtomicUsize,
+}
+
+/// A review stays here until its outcome has been reported.
+#[derive(Default)]
+pub(super) struct OwnReviews {
+    pub(super) opening: tokio::sync::Mutex<()>,
+    reviews: Mutex<Vec<Arc<OwnReview>>>,
+}
+
+impl OwnReviews {
+    pub(super) fn add(&self, proposal: Arc<Proposal>) -> Arc<OwnReview> {
+        let own = Arc::new(OwnReview {
+            proposal,
+            progress: watch::Sender::new(Progress::Offered),
+            withdraw: CancellationToken::new(),
+            changed: Notify::new(),
+            waiting_calls: AtomicUsize::new(0),
+        });
+        lock(&self.reviews).push(own.clone());
+        own
+    }
+
+    pub(super) fn get(&self, id: &str) -> Option<Arc<OwnReview>> {
+        lock(&self.reviews).iter().find(|own| own.proposal.id == id).cloned()
+    }
+
+    pub(super) fn open_twin(&self, new: &Proposal) -> Option<Arc<OwnReview>> {
+        let is_open_twin = |own: &&Arc<OwnReview>| {
+            let old = &own.proposal;
+            let is_open = !matches!(*own.progress.borrow(), Progress::Ended(_)) && !own.withdraw.is_cancelled();
+            is_open && old.target == new.target && old.params == new.params && old.sql.trim() == new.sql.trim()
+        };
+        lock(&self.reviews).iter().find(is_open_twin).cloned()
+    }
+
+    /// Hands over the outcomes that no call is waiting for, other than the one now being answered.
+    pub(super) fn take_finished(&self, answering: Option<&str>) -> Vec<Finished> {
+        let mut finished = Vec::new();
+        lock(&self.reviews).retain(|own| {
+            let Progress::Ended(response) = &*own.progress.borrow() else { return true };
+            let is_spoken_for = own.waiting_calls.load(Ordering::Relaxed) > 0 || answering == Some(&own.proposal.id);
+            if is_spoken_for || finished.len() == MAX_FINISHED_PER_ANSWER {
+                return true;
+            }
+            let message = response.reason.as_ref().or(response.error.as_ref().map(|error| &error.message));
+            finished.push(Finished {
+                review_id: own.proposal.id.clone(),
+                status: response.status,
+                rows_affected: response.rows_affected,
+                message: message.map(|message| text::excerpt(message, 300).into_owned()),
+                edited: response.edit.is_some(),
+            });
+            false
+        });
+        finished
+    }
+
+    fn forget(&self, id: &str) {
+        lock(&self.reviews).retain(|own| own.proposal.id != id);
+    }
+}
+
+/// Withdraws a review when the last call that waits for it is cancelled or dropped.
+struct Waiting<'a> {
+    own: &'a OwnReview,
+    is_answered: bool,
+}
+
+impl Drop for Waiting<'_> {
+    fn drop(&mut self) {
+        if self.own.waiting_calls.fetch_sub(1, Ordering::Relaxed) == 1 && !self.is_answered {
+            self.own.withdraw.cancel();
+        }
+    }
+}
+
+impl Gate {
+    /// Waits for a review to end, for as long as `caller` allows, and says how it stands.
+    pub async fn resume(&self, id: &str, caller: Caller) -> Response {
+        let _running = self.0.tasks.token();
+        if let Some(own) = self.0.own_reviews.get(id) {
+            let response = self.wait_for(&own, &caller, false).await;
+            return self.answer_review(&caller, &own.proposal, response).await;
+        }
+        match self.wait_for_other(id, &caller).await {
+            Ok((proposal, response)) => self.answer_review(&caller, &proposal, response).await,
+            Err(error) => self.refuse(caller, error).await,
+        }
+    }
+
+    pub(super) async fn wait_for(&self, own: &OwnReview, caller: &Caller, is_first_answer: bool) -> Response {
+        own.waiting_calls.fetch_add(1, Ordering::Relaxed);
+        let mut waiting = Waiting { own, is_answered: false };
+        let mut progress = own.progress.subscribe();
+        let is_due = |progress: &Progress| match progress {
+            Progress::Ended(_) => true,
+            Progress::NoApprover => is_first_answer,
+            Progress::Offered | Progress::Running => false,
+        };
+        let waited = caller.cancel.run_until_cancelled(tokio::time::timeout(caller.wait, progress.wait_for(is_due)));
+        waiting.is_answered = waited.await.is_some();
+        match &*own.progress.borrow() {
+            Progress::Ended(response) if waiting.is_answered => {
+                self.0.own_reviews.forget(&own.proposal.id);
+                (**response).clone()
+            }
+            Progress::Running => still_running(),
+            _ => self.still_pending(&own.proposal.id),
+        }
+    }
+
+    /// A review from another process, or one that was already reported. Its rows are for those who may use its target.
+    async fn wait_for_other(&self, id: &str, caller: &Caller) -> Result<(Proposal, Response)> {
+        let proposal = self.0.store.load(id).await?.proposal;
+        if !self.0.direct_targets && !self.connections()?.iter().any(|c| c.target.without_secret() == proposal.target) {
+            let cause = format!("review {id} is for a connection that this server doesn't offer");
+            return Err(
+                crate::Error::new(crate::Code::ConnectionNotAllowed, cause).help("ask the user for its outcome")
+            );
+        }
+        let began = std::time::Instant::now();
+        loop {
+            let is_due =
+                began.elapsed() >= caller.wait || caller.cancel.is_cancelled() || self.0.closing.is_cancelled();
+            match self.settle(&proposal).await? {
+                Standing::Ended(response) => return Ok((proposal, *response)),
+                Standing::Running if is_due => return Ok((proposal, still_running())),
+                Standing::Pending if is_due => return Ok((proposal, self.still_pending(id))),
+                Standing::Running | Standing::Pending => tokio::time::sleep(POLL).await,
+            }
+        }
+    }
+
+    fn still_pending(&self, id: &str) -> Response {
+        let note = format!(
+            "Nothing has run. Tell the user to run `{}` in a terminal; approving is for the human, never for you. \
+             Then call execute_sql again now with only this reviewId, to wait for the outcome.",
+            self.apply_command(id)
+        );
+        Response { status: Status::PendingReview, note: Some(note), ..Response::default() }
+    }
+}
+
+fn still_running() -> Response {
+    let note = "It is approved and running. Don't send it again: call execute_sql with only this reviewId.";
+    Response { status: Status::Running, note: Some(note.to_owned()), ..Response::default() }
+}

@@ -1,0 +1,47 @@
+//! Decides what a statement needs before it runs.
+
+use crate::classify::{Analysis, Effect};
+use crate::config::Connection;
+use crate::error::{Code, Error};
+
+/// What a policy wants done.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Verdict {
+    /// Run it. A write is still recorded as a review, approved by the policy.
+    Allow,
+    /// Ask a human.
+    Review,
+    /// Refuse it, for this reason.
+    Deny(Error),
+}
+
+/// A pure decision about analysed SQL.
+///
+/// It never sees forbidden SQL, or a write to a read-only connection: the gate refuses those first.
+pub trait Policy: Send + Sync {
+    /// Judges one call.
+    fn judge(&self, connection: &Connection, analysis: &Analysis) -> Verdict;
+}
+
+/// Reads run, and every write is reviewed.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct ReviewWrites;
+
+impl Policy for ReviewWrites {
+    fn judge(&self, _: &Connection, analysis: &Analysis) -> Verdict {
+        if analysis.effect == Effect::Read { Verdict::Allow } else { Verdict::Review }
+    }
+}
+
+/// The refusal of SQL that no mode runs.
+pub(crate) fn forbidden(sql: &str, analysis: &Analysis) -> Error {
+    let reason = analysis.worst_reason();
+    let error = Error::new(Code::Forbidden, reason.map_or("this is never run", |reason| &reason.message));
+    Error { help: reason.and_then(|reason| reason.help.clone()), ..error }.at(sql, reason.map_or(0, |r| r.span.start))
+}
+
+/// The refusal of anything but a read on a read-only connection.
+pub(crate) fn read_only(connection: &Connection, why: &str) -> Error {
+    Error::new(Code::ReadOnly, format!("`{}` is read-only, and this is not a plain read: {why}", connection.name))
+        .help("nothing ran; only the user can allow writes here")
+}

@@ -1,0 +1,180 @@
+//! Reviews on disk: a folder each, of files that are written once.
+//!
+//! A file appears whole or not at all, and never replaces another, so creating `claim.json` settles every race. Its
+//! writer locks it before it appears; the system frees that lock when the writer dies.
+
+use std::fs::{File, TryLockError};
+use std::io::{self, ErrorKind, Write};
+use std::path::{Path, PathBuf};
+
+use async_trait::async_trait;
+use jiff::Timestamp;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use super::{Claim, Hold, Outcome, Proposal, Record, ReviewStore, Stage};
+use crate::error::{Code, Error, Result};
+use crate::storage;
+
+const VERSION: u32 = 1;
+const REQUEST: &str = "request.json";
+const CLAIM: &str = "claim.json";
+const OUTCOME: &str = "outcome.json";
+const WATCHERS: &str = ".watchers";
+
+/// The `reviews` folder.
+#[derive(Debug, Clone)]
+pub struct ReviewFolder {
+    dir: PathBuf,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Versioned<T> {
+    version: u32,
+    #[serde(flatten)]
+    content: T,
+}
+
+impl ReviewFolder {
+    /// The reviews under a data folder. It is created by the first review.
+    pub fn new(data_dir: &Path) -> Self {
+        Self { dir: data_dir.join("reviews") }
+    }
+
+    fn existing(&self, id: &str) -> Result<PathBuf> {
+        let dir = self.dir.join(id);
+        if is_id(id) && exists(&dir.join(REQUEST))? {
+            return Ok(dir);
+        }
+        let cause = if is_id(id) { format!("there is no review {id}") } else { "that is not a review's id".into() };
+        Err(Error::new(Code::UnknownReview, cause)
+            .help("use the id exactly as given; `lazysql proposal list` has them"))
+    }
+}
+
+/// An id becomes part of a path.
+fn is_id(id: &str) -> bool {
+    (1..=32).contains(&id.len()) && id.bytes().all(|byte| byte.is_ascii_alphanumeric())
+}
+
+fn exists(path: &Path) -> Result<bool> {
+    path.try_exists().map_err(|cause| storage::failure("read", path, cause))
+}
+
+/// Holders share their lock, because an exclusive one would keep readers out on Windows.
+fn is_held(path: &Path) -> Result<bool> {
+    let unreadable = |cause| storage::failure("read", path, cause);
+    match File::open(path).map_err(unreadable)?.try_lock() {
+        Ok(()) => Ok(false),
+        Err(TryLockError::WouldBlock) => Ok(true),
+        Err(TryLockError::Error(cause)) => Err(unreadable(cause)),
+    }
+}
+
+/// Returns the locked file, or `None` if another came first.
+async fn write_once(dir: PathBuf, name: &str, content: &(impl Serialize + Sync)) -> Result<Option<Hold>> {
+    let path = dir.join(name);
+    let json = serde_json::to_vec(&Versioned { version: VERSION, content });
+    storage::blocking(move || {
+        let write = || -> io::Result<Option<Hold>> {
+            storage::create_dir(&dir)?;
+            let mut draft = tempfile::NamedTempFile::new_in(&dir)?;
+            draft.write_all(&json?)?;
+            draft.as_file().sync_all()?;
+            draft.as_file().lock_shared()?;
+            let file = match draft.persist_noclobber(&path) {
+                Err(lost) if lost.error.kind() == ErrorKind::AlreadyExists => return Ok(None),
+                file => file?,
+            };
+            storage::sync_dir(&dir)?;
+            Ok(Some(Box::new(file)))
+        };
+        write().map_err(|cause| storage::failure("write", &path, cause))
+    })
+    .await
+}
+
+fn read<T: DeserializeOwned>(path: &Path) -> Result<T> {
+    let json = std::fs::read(path).map_err(|cause| storage::failure("read", path, cause))?;
+    let unusable = |cause: String, help| Error::new(Code::Storage, format!("{} {cause}", path.display())).help(help);
+    match serde_json::from_slice::<Versioned<T>>(&json) {
+        Ok(Versioned { version: VERSION, content }) => Ok(content),
+        Ok(Versioned { version, .. }) => Err(unusable(format!("has format version {version}"), "upgrade lazysql")),
+        Err(cause) => Err(unusable(
+            format!("is damaged at byte {}", cause.column()),
+            "this review can't run; check `lazysql log`, and ask for the write again if it is still needed",
+        )),
+    }
+}
+
+fn read_if_there<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
+    exists(path)?.then(|| read(path)).transpose()
+}
+
+#[async_trait]
+impl ReviewStore for ReviewFolder {
+    async fn create(&self, proposal: &Proposal) -> Result<Hold> {
+        let dir = self.dir.join(&proposal.id);
+        let hold = write_once(dir.clone(), REQUEST, proposal).await?;
+        hold.ok_or_else(|| storage::failure("create", &dir, "it exists"))
+    }
+
+    async fn claim(&self, id: &str, claim: &Claim) -> Result<Option<Hold>> {
+        let dir = self.existing(id)?;
+        // An outcome proves a claim, even if that file has been lost.
+        if exists(&dir.join(OUTCOME))? { Ok(None) } else { write_once(dir, CLAIM, claim).await }
+    }
+
+    async fn finish(&self, id: &str, outcome: &Outcome) -> Result<bool> {
+        Ok(write_once(self.existing(id)?, OUTCOME, outcome).await?.is_some())
+    }
+
+    async fn stage(&self, id: &str) -> Result<Stage> {
+        let dir = self.existing(id)?;
+        // A claimant stores its outcome before it lets go, so the lock is tested first.
+        let claim = exists(&dir.join(CLAIM))?.then(|| is_held(&dir.join(CLAIM))).transpose()?;
+        Ok(match claim {
+            _ if exists(&dir.join(OUTCOME))? => Stage::Ended,
+            Some(true) => Stage::Running,
+            Some(false) => Stage::Abandoned,
+            None if is_held(&dir.join(REQUEST))? => Stage::Awaited,
+            None => Stage::Unattended,
+        })
+    }
+
+    async fn load(&self, id: &str) -> Result<Record> {
+        let (dir, id) = (self.existing(id)?, id.to_owned());
+        storage::blocking(move || {
+            // Read against the order of writing, so that an outcome never comes without its claim.
+            let outcome = read_if_there(&dir.join(OUTCOME))?;
+            let claim = read_if_there(&dir.join(CLAIM))?;
+            Ok(Record { proposal: Proposal { id, ..read(&dir.join(REQUEST))? }, claim, outcome })
+        })
+        .await
+    }
+
+    async fn ids(&self, changed_since: Option<Timestamp>) -> Result<Vec<String>> {
+        let dir = self.dir.clone();
+        storage::blocking(move || {
+            let entries = match std::fs::read_dir(&dir) {
+                Err(cause) if cause.kind() == ErrorKind::NotFound => return Ok(Vec::new()),
+                entries => entries.map_err(|cause| storage::failure("read", &dir, cause))?,
+            };
+            let changed = |entry: &std::fs::DirEntry| Timestamp::try_from(entry.metadata().ok()?.modified().ok()?).ok();
+            let wanted = entries.flatten().filter(|entry| changed_since.is_none() || changed(entry) >= changed_since);
+            Ok(wanted.filter_map(|entry| entry.file_name().into_string().ok()).filter(|id| is_id(id)).collect())
+        })
+        .await
+    }
+
+    async fn watch(&self) -> Result<Hold> {
+        let path = self.dir.join(WATCHERS);
+        let file = storage::create_dir(&self.dir).and_then(|()| storage::private_file().write(true).open(&path));
+        let file = file.and_then(|file| file.lock_shared().map(|()| file));
+        Ok(Box::new(file.map_err(|cause| storage::failure("write", &path, cause))?))
+    }
+
+    async fn is_watched(&self) -> bool {
+        is_held(&self.dir.join(WATCHERS)).unwrap_or(false)
+    }
+}
