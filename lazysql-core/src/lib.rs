@@ -23,6 +23,7 @@ mod response;
 pub mod review;
 #[cfg(feature = "gate")]
 pub mod storage;
+mod rules;
 pub mod text;
 mod value;
 #[cfg(feature = "gate")]

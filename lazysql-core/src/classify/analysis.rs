@@ -107,6 +107,16 @@ pub struct Warning {
     pub span: Span,
 }
 
+impl Statement {
+    /// Adds a reason, and lets it decide the effect if it is the worst.
+    pub fn add(&mut self, reason: Reason) {
+        self.effect = self.effect.max(reason.effect);
+        if !self.reasons.contains(&reason) {
+            self.reasons.push(reason);
+        }
+    }
+}
+
 impl Analysis {
     /// The first of the reasons that decide the effect.
     pub fn worst_reason(&self) -> Option<&Reason> {

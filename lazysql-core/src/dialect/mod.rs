@@ -1,6 +1,21 @@
 //! What differs between the engines' languages.
 
-use crate::classify::Analysis;
+mod mssql;
+mod mysql;
+mod postgres;
+mod sqlite;
+
+pub use mssql::MsSql;
+pub use mysql::MySql;
+pub use postgres::Postgres;
+pub use sqlite::Sqlite;
+
+use crate::classify::{Analysis, Grammar};
+
+/// The dialects that lazysql brings.
+pub fn built_in() -> &'static [&'static dyn Dialect] {
+    &[&Postgres, &MySql, &MsSql, &Sqlite]
+}
 
 /// One engine's SQL.
 pub trait Dialect: Send + Sync {
@@ -12,4 +27,9 @@ pub trait Dialect: Send + Sync {
 
     /// Quotes one identifier so that it stays a name.
     fn quote(&self, identifier: &str) -> String;
+
+    /// The tables and hooks behind `analyze`, if it uses the shared machinery. Without them nothing is vetted.
+    fn grammar(&self) -> Option<&dyn Grammar> {
+        None
+    }
 }

@@ -1,0 +1,189 @@
+//! Transact-SQL. SQL Server has no read-only transaction, so a query is a read only if every word is accounted for.
+
+mod select;
+mod split;
+mod tables;
+
+use std::sync::LazyLock;
+
+use super::Dialect;
+use crate::classify::body::{self, Context};
+use crate::classify::lex::{Brackets, Directive, Kind, Lexicon, Markers, Numbers, Spaces, Tokens};
+use crate::classify::{self, Analysis, Effect, Grammar, Role, Verdict, Vocabulary, grounds, query};
+use crate::rules;
+
+/// SQL Server, with `QUOTED_IDENTIFIER` on.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct MsSql;
+
+const LEXICON: Lexicon = Lexicon {
+    brackets: Brackets::NameWithEscapes,
+    nested_comments: true,
+    return_ends_comment: true,
+    spaces: Spaces::Unicode,
+    numbers: Numbers::Loose,
+    markers: Markers::At,
+    directive: Directive::Go,
+    ..Lexicon::STANDARD
+};
+
+impl Dialect for MsSql {
+    fn name(&self) -> &'static str {
+        "mssql"
+    }
+
+    fn analyze(&self, sql: &str) -> Analysis {
+        classify::analyze(self, sql)
+    }
+
+    fn quote(&self, identifier: &str) -> String {
+        format!("[{}]", identifier.replace(']', "]]"))
+    }
+
+    fn grammar(&self) -> Option<&dyn Grammar> {
+        Some(self)
+    }
+}
+
+impl Grammar for MsSql {
+    fn lexicon(&self) -> &Lexicon {
+        &LEXICON
+    }
+
+    fn vocabulary(&self) -> &Vocabulary {
+        static VOCABULARY: LazyLock<Vocabulary> = LazyLock::new(|| Vocabulary::new(&tables::TABLES));
+        &VOCABULARY
+    }
+
+    fn statement_length(&self, rest: Tokens<'_>) -> usize {
+        split::unit_length(rest)
+    }
+
+    fn judge(&self, unit: Tokens<'_>, verdict: &mut Verdict<'_>) {
+        four_part_names(unit, verdict);
+        if split::defines_module(unit) {
+            verdict.write(unit);
+            verdict.takes_parameters = false;
+            return split::parts(unit.skip(2)).for_each(|part| body::code(part, Context::Stored, verdict));
+        }
+        if split::length(unit) == unit.len() {
+            return judge_one(unit, verdict);
+        }
+        let mut setting = None;
+        for part in split::parts(unit) {
+            verdict.judge(part);
+            rules::check(part, verdict);
+            match std::mem::replace(&mut verdict.role, Role::Plain) {
+                Role::Begin | Role::Commit => verdict.add(&grounds::TRANSACTION, part),
+                Role::Plain => {}
+                _ => setting = Some(part),
+            }
+        }
+        if let Some(setting) = setting.filter(|_| verdict.effect() == Effect::Read) {
+            verdict.add(&grounds::LONE_SETTING, setting);
+        }
+        if verdict.has(&grounds::RUNS_CODE) {
+            body::strings(unit, Context::Dynamic, verdict);
+        }
+    }
+
+    fn judge_word(&self, tokens: Tokens<'_>, at: usize, verdict: &mut Verdict<'_>) {
+        if tokens.folded(at) == "openrowset" {
+            let ground = if tokens.is(at + 2, "bulk") { &grounds::FILES } else { &grounds::REMOTE };
+            verdict.add(ground, tokens.slice(at..at + 1));
+        } else {
+            select::judge_hint(tokens, at, verdict);
+        }
+    }
+
+    fn is_syntax(&self, tokens: Tokens<'_>, at: usize) -> bool {
+        select::is_syntax(tokens, at)
+    }
+}
+
+fn judge_one(statement: Tokens<'_>, verdict: &mut Verdict<'_>) {
+    if query::starts(statement) && !statement.is_any(0, &["table", "values"]) {
+        query::judge(statement, verdict);
+        return select::account_for(statement, 0, verdict);
+    }
+    let is_transaction = statement.is_any(1, &["tran", "transaction"]);
+    match &*statement.folded(0) {
+        _ if statement.kind(0) != Kind::Word => execute(statement, 0, verdict),
+        "begin" if is_transaction => verdict.role = Role::Begin,
+        "commit" => verdict.role = Role::Commit,
+        "save" => verdict.role = Role::Savepoint,
+        "begin" | "end" if statement.len() == 1 || statement.len() == 2 && statement.is_any(1, &["try", "catch"]) => {}
+        "else" if statement.len() == 1 => {}
+        // Variables end with their batch.
+        "declare" | "set" if statement.kind(1) == Kind::Variable => expression(statement, verdict),
+        "if" | "print" => expression(statement, verdict),
+        "set" => set(statement, verdict),
+        "exec" | "execute" => execute(statement, 1, verdict),
+        _ if verdict.grammar.vocabulary().entry(statement, 0).is_reserved || split::starts(statement, 0) => {
+            verdict.write(statement);
+        }
+        // First in a batch, a procedure's name is enough to run it.
+        _ => execute(statement, 0, verdict),
+    }
+}
+
+fn expression(statement: Tokens<'_>, verdict: &mut Verdict<'_>) {
+    query::clauses(statement, verdict);
+    select::account_for(statement, 1, verdict);
+}
+
+fn set(statement: Tokens<'_>, verdict: &mut Verdict<'_>) {
+    let is_on = statement.is(statement.len() - 1, "on");
+    for option in statement.skip(1).split(&[","]) {
+        match &*option.folded(0) {
+            "quoted_identifier" if is_on => {}
+            "quoted_identifier" | "ansi_defaults" => verdict.add(&grounds::LEXING_SETTING, statement),
+            "implicit_transactions" => verdict.add(&grounds::TRANSACTION, statement),
+            name if tables::SETTINGS.split(' ').any(|allowed| allowed == name) => {}
+            _ => verdict.add(&grounds::SESSION_SETTING, statement),
+        }
+    }
+    verdict.role = Role::Setting;
+}
+
+/// A call of the procedure named at `start`, or of a string.
+fn execute(statement: Tokens<'_>, start: usize, verdict: &mut Verdict<'_>) {
+    if statement.is(start, "as") {
+        return verdict.add(&grounds::SESSION_SETTING, statement);
+    }
+    let start = start + if statement.is(start + 1, "=") { 2 } else { 0 };
+    let mut name = start;
+    while statement.kind(name + 1) == Kind::Dot || statement.kind(name) == Kind::Dot {
+        name += 1;
+    }
+    let path = statement.slice(start..name + 1);
+    let procedure = statement.folded(name);
+    let is_system = name == start || statement.folded(name.wrapping_sub(2)) == "sys";
+    let arguments = statement.skip(name + 1);
+    let is_plain = |at| {
+        !matches!(arguments.kind(at), Kind::Word | Kind::Open) || at == 0 || arguments.is_any(at - 1, &[",", "=", "."])
+    };
+    if let Some(ground) = verdict.grammar.vocabulary().hazard(procedure.trim_end()) {
+        verdict.add(ground, path);
+    } else if statement.kind(start) == Kind::Open && statement.is(statement.after(start), "at") {
+        verdict.add(&grounds::REMOTE, statement.skip(statement.after(start)));
+    } else if is_system
+        && tables::DESCRIBERS.split(' ').any(|known| known == procedure)
+        && (0..arguments.len()).all(is_plain)
+    {
+        return select::account_for(arguments, 0, verdict);
+    }
+    verdict.add(&grounds::RUNS_CODE, statement.slice(0..name + 1));
+    body::strings(statement, Context::Dynamic, verdict);
+}
+
+/// `server.database.schema.table` is on a linked server.
+fn four_part_names(tokens: Tokens<'_>, verdict: &mut Verdict<'_>) {
+    for at in (0..tokens.len()).filter(|&at| tokens.is_name(at) && tokens.kind(at + 1) != Kind::Dot) {
+        let path = tokens.slice(tokens.path_start(at)..at + 1);
+        let is_method = tokens.kind(at + 1) == Kind::Open && select::is_method(tokens, at);
+        if (0..path.len()).filter(|&part| path.kind(part) == Kind::Dot).count() >= 3 && !is_method {
+            verdict.add(&grounds::REMOTE, path);
+        }
+    }
+}
