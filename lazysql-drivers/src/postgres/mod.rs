@@ -1,0 +1,51 @@
+//! The PostgreSQL driver.
+//!
+//! tokio-postgres logs in. Its client can only ask for binary results when a statement has parameters, and many types
+//! have no binary form, so statements then go over the same socket as postgres-protocol's messages.
+
+mod catalog;
+mod connect;
+mod failure;
+mod read;
+mod request;
+mod session;
+mod transport;
+mod url;
+mod values;
+mod wire;
+mod write;
+
+use async_trait::async_trait;
+use lazysql_core::Result;
+use lazysql_core::dialect::{self, Dialect};
+use lazysql_core::driver::{Access, Driver, DriverInfo, ReadGuard, Session, Target};
+
+/// The driver for `postgres://` and `postgresql://` URLs.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Postgres;
+
+const INFO: DriverInfo = DriverInfo {
+    name: "postgres",
+    label: "PostgreSQL",
+    schemes: &["postgres", "postgresql"],
+    read_guard: ReadGuard::Engine,
+};
+
+#[async_trait]
+impl Driver for Postgres {
+    fn info(&self) -> &DriverInfo {
+        &INFO
+    }
+
+    fn dialect(&self) -> &dyn Dialect {
+        &dialect::Postgres
+    }
+
+    fn parse(&self, text: &str) -> Result<Target> {
+        url::parse(text)
+    }
+
+    async fn connect(&self, target: &Target, access: Access) -> Result<Box<dyn Session>> {
+        Ok(Box::new(session::PostgresSession::new(connect::connect(target).await?, access).await?))
+    }
+}

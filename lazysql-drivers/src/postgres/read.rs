@@ -1,0 +1,194 @@
+//! One read: a read-only transaction that is always rolled back, in one round trip.
+
+use std::borrow::Cow;
+use std::time::{Duration, Instant};
+
+use lazysql_core::driver::{CheckedRead, Flow, RowSink};
+use lazysql_core::{Code, Error, Result, Value};
+use postgres_protocol::Oid;
+use tokio_postgres::error::SqlState;
+
+use super::failure::Report;
+use super::request::{PINS, Request};
+use super::session::PostgresSession;
+use super::values::Delivery;
+use super::wire::{self, Event};
+
+/// A `LIMIT` keeps parallel plans and top-N sorts, which a cursor or a row limit in the protocol would lose.
+const WRAPPER: &str = "SELECT * FROM (";
+
+/// Shows the writes that a read-only transaction lets through, and frees the locks that a rollback would keep.
+const AFTERMATH: &str = "SELECT pg_catalog.txid_current_if_assigned(), \
+    pg_catalog.current_setting('transaction_read_only'), pg_catalog.pg_advisory_unlock_all()";
+
+/// How many statements [`begin`] sends.
+const BEFORE: usize = PINS.len() + 2;
+
+/// How long unwanted rows are discarded before the statement is cancelled, which takes a connection.
+const DRAIN_PATIENCE: Duration = Duration::from_millis(50);
+
+/// The most bytes that wait for the names of their types, which can't be looked up while rows stream.
+const HOLD_LIMIT: usize = 4 << 20;
+
+/// Starts a request with a read-only transaction, its pins and its deadline.
+pub(super) fn begin(timeout: Duration) -> Result<Request> {
+    let millis = timeout.as_micros().div_ceil(1000).clamp(1, i32::MAX as u128);
+    let deadline = format!("SET LOCAL statement_timeout = {millis}");
+    Request::new().commands(["BEGIN READ ONLY"])?.commands(PINS)?.commands([deadline.as_str()])
+}
+
+pub(super) struct Read<'a> {
+    session: &'a mut PostgresSession,
+    read: CheckedRead<'a>,
+    params: Vec<Option<&'a Value<'static>>>,
+    delivery: Delivery<'a>,
+    timeout: Duration,
+    started: Instant,
+    /// The limit to wrap the statement in.
+    wrap: Option<u64>,
+    wrote: bool,
+}
+
+/// The part of an answer that came with types whose names aren't known.
+#[derive(Default)]
+struct Held {
+    types: Vec<Oid>,
+    events: Vec<Event>,
+    bytes: usize,
+}
+
+impl<'a> Read<'a> {
+    pub fn new(session: &'a mut PostgresSession, read: CheckedRead<'a>, sink: &'a mut dyn RowSink) -> Self {
+        Self {
+            timeout: session.timeout(read.timeout()),
+            session,
+            read,
+            params: read.step().params().collect(),
+            delivery: Delivery::to(sink),
+            started: Instant::now(),
+            wrap: read.row_limit().filter(|rows| read.step().statement().is_wrappable && i64::try_from(*rows).is_ok()),
+            wrote: false,
+        }
+    }
+
+    pub async fn run(mut self) -> Result<()> {
+        self.session.types.forget_old();
+        if self.read.row_limit().is_none() {
+            self.name_types_first().await?;
+        }
+        loop {
+            let held = self.stream().await?;
+            let answer = std::mem::take(&mut self.session.wire.answer);
+            self.session.clean_up().await?;
+            self.session.types.learn(&mut self.session.wire, &held.types).await?;
+            if held.bytes > HOLD_LIMIT {
+                continue;
+            }
+            // A complaint about the text should be about the author's own, so the server gets that next.
+            let is_of_text =
+                |failure: &Report| failure.is(&SqlState::SYNTAX_ERROR) || failure.is(&SqlState::FEATURE_NOT_SUPPORTED);
+            if answer.begun == BEFORE && answer.failure.as_ref().is_some_and(is_of_text) && self.wrap.take().is_some() {
+                continue;
+            }
+            for event in held.events {
+                self.delivery.pass(event, &self.session.types)?;
+            }
+            return self.outcome(answer.failure);
+        }
+    }
+
+    /// An export is too large to hold, and can spare a round trip.
+    async fn name_types_first(&mut self) -> Result<()> {
+        let request = begin(self.timeout)?.describe(self.read.step().sql(), &self.params)?.commands(["ROLLBACK"])?;
+        let PostgresSession { wire, types, .. } = self.session;
+        let missing = types.missing_for(wire, request).await?;
+        let failure = wire.answer.failure.take();
+        self.session.clean_up().await?;
+        self.outcome(failure)?;
+        self.session.types.learn(&mut self.session.wire, &missing).await
+    }
+
+    /// Runs the statement, and delivers or holds its answer.
+    async fn stream(&mut self) -> Result<Held> {
+        let sql = self.read.step().sql();
+        let (sql, row_limit) = match self.wrap {
+            Some(rows) => (Cow::Owned(format!("{WRAPPER}{sql}\n) AS capped LIMIT {rows}")), None),
+            None => (Cow::Borrowed(sql), self.read.row_limit()),
+        };
+        let request =
+            begin(self.timeout)?.statement(&sql, &self.params, row_limit)?.commands([AFTERMATH, "ROLLBACK"])?;
+        self.session.wire.send(request).await?;
+
+        let mut held = Held::default();
+        while let Some(event) = self.next().await? {
+            held.types.extend(self.session.types.missing(&event));
+            if held.types.is_empty() {
+                self.delivery.pass(event, &self.session.types)?;
+            } else {
+                held.bytes += size_of::<Event>() + size(&event);
+                held.events.push(event);
+            }
+            if self.delivery.flow == Flow::Stop || held.bytes > HOLD_LIMIT {
+                self.stop().await?;
+            }
+        }
+        Ok(held)
+    }
+
+    /// The next part of the statement's own answer.
+    async fn next(&mut self) -> Result<Option<Event>> {
+        loop {
+            match self.session.wire.next().await? {
+                Some(Event::Row(row)) if self.session.wire.answer.ended > BEFORE => {
+                    let cells = wire::cells(&row).collect::<Result<Vec<_>>>()?;
+                    self.wrote |= !matches!(cells[..], [None, Some(b"on"), ..]);
+                }
+                event => return Ok(event),
+            }
+        }
+    }
+
+    async fn stop(&mut self) -> Result<()> {
+        if let Ok(drained) = tokio::time::timeout(DRAIN_PATIENCE, self.drain()).await {
+            return drained;
+        }
+        // A request that wasn't confirmed may still arrive, and must not hit another read.
+        self.session.cancel_pending |= !self.session.canceller.deliver().await;
+        self.drain().await
+    }
+
+    async fn drain(&mut self) -> Result<()> {
+        while self.next().await?.is_some() {}
+        Ok(())
+    }
+
+    fn outcome(&self, failure: Option<Report>) -> Result<()> {
+        let error = failure.as_ref().map(|failure| {
+            let error = failure.to_error_in(self.read.step().sql(), self.wrap.map_or(0, |_| WRAPPER.len()));
+            (failure.is(&SqlState::READ_ONLY_SQL_TRANSACTION), error)
+        });
+        match error {
+            Some((true, refusal)) => Err(Error { code: Code::NeedsReview, ..refusal }),
+            _ if self.wrote => Err(Error::new(Code::NeedsReview, "the statement made a change, which was rolled back")),
+            // The sink has all that it wanted, so what became of later rows doesn't matter.
+            _ if self.delivery.flow == Flow::Stop => Ok(()),
+            Some((_, error)) if error.code == Code::Cancelled && self.started.elapsed() >= self.timeout => {
+                let whose =
+                    if self.timeout < self.read.timeout() { "this login's statement_timeout" } else { "its deadline" };
+                let message = format!("the read ran past {whose} of {} ms", self.timeout.as_millis());
+                Err(Error { code: Code::Timeout, message, ..error }
+                    .help("narrow the query, or check its plan with EXPLAIN"))
+            }
+            Some((_, error)) => Err(error),
+            None => Ok(()),
+        }
+    }
+}
+
+fn size(event: &Event) -> usize {
+    match event {
+        Event::Row(row) => row.buffer().len(),
+        Event::Notice(notice) => notice.len(),
+        Event::Columns(_) | Event::CopyOut { .. } | Event::CopyLine(_) => 0,
+    }
+}

@@ -1,0 +1,112 @@
+//! Statements that travel together, in one round trip.
+
+use std::fmt::Write;
+
+use bytes::{BufMut, BytesMut};
+use lazysql_core::{Code, Error, Result, Value};
+use postgres_protocol::IsNull;
+use postgres_protocol::message::frontend;
+use tokio_postgres::types::Type;
+
+/// The settings that decide how a statement is lexed, and how exactly values are written. They are set for each
+/// transaction, because behind a pooler a session's settings would reach other clients and not come back to us.
+/// `DateStyle = ISO` leaves the order of day and month in input as it was.
+pub(super) const PINS: [&str; 5] = [
+    "SET LOCAL standard_conforming_strings = on",
+    "SET LOCAL extra_float_digits = 3",
+    "SET LOCAL bytea_output = hex",
+    "SET LOCAL DateStyle = ISO",
+    "SET LOCAL IntervalStyle = postgres",
+];
+
+/// The protocol counts parameters in 16 bits.
+const MAX_PARAMS: usize = u16::MAX as usize;
+
+/// A value for each `$n`, or `None` for one that the statement skips.
+pub(super) type Params<'a> = [Option<&'a Value<'a>>];
+
+/// Extended-protocol messages under one Sync. The server refuses two statements in one message, and skips everything
+/// after an error, so a statement can't run if the `BEGIN` before it failed. Nothing is named, so nothing is left.
+pub(super) struct Request(BytesMut);
+
+impl Request {
+    pub fn new() -> Self {
+        Self(BytesMut::with_capacity(1024))
+    }
+
+    /// Runs statements of our own, without asking for their columns.
+    pub fn commands<'a>(mut self, commands: impl IntoIterator<Item = &'a str>) -> Result<Self> {
+        for sql in commands {
+            self.parse(sql, &[])?;
+            self.bind(&[])?;
+            frontend::execute("", 0, &mut self.0).map_err(unsendable)?;
+        }
+        Ok(self)
+    }
+
+    /// Runs one statement, for its columns and at most `row_limit` rows in the server's own text.
+    pub fn statement(mut self, sql: &str, params: &Params<'_>, row_limit: Option<u64>) -> Result<Self> {
+        self.parse(sql, params)?;
+        self.bind(params)?;
+        frontend::describe(b'P', "", &mut self.0).map_err(unsendable)?;
+        let rows = row_limit.and_then(|rows| i32::try_from(rows.max(1)).ok());
+        frontend::execute("", rows.unwrap_or(0), &mut self.0).map_err(unsendable)?;
+        Ok(self)
+    }
+
+    /// Asks for a statement's columns, without running it.
+    pub fn describe(mut self, sql: &str, params: &Params<'_>) -> Result<Self> {
+        self.parse(sql, params)?;
+        frontend::describe(b'S', "", &mut self.0).map_err(unsendable)?;
+        Ok(self)
+    }
+
+    /// Refuses the data that `COPY … FROM STDIN` waits for.
+    pub fn refuse_copy(mut self) -> Result<Self> {
+        frontend::copy_fail("lazysql has no data to send; write the rows as INSERT statements", &mut self.0)
+            .map_err(unsendable)?;
+        Ok(self)
+    }
+
+    pub fn finish(mut self) -> BytesMut {
+        frontend::sync(&mut self.0);
+        self.0
+    }
+
+    fn parse(&mut self, sql: &str, params: &Params<'_>) -> Result<()> {
+        if params.len() > MAX_PARAMS {
+            return Err(Error::new(Code::TooLarge, format!("PostgreSQL takes at most {MAX_PARAMS} parameters"))
+                .help("pass an array as one parameter, or split the statement"));
+        }
+        // The server infers a parameter's type as it does a quoted literal's, which it can't for one that is unused.
+        let types = params.iter().map(|param| match param {
+            None => Type::TEXT.oid(),
+            Some(Value::Bytes(_)) => Type::BYTEA.oid(),
+            Some(_) => 0,
+        });
+        frontend::parse("", sql, types, &mut self.0).map_err(unsendable)
+    }
+
+    fn bind(&mut self, params: &Params<'_>) -> Result<()> {
+        let formats = params.iter().map(|param| i16::from(matches!(param, Some(Value::Bytes(_)))));
+        let write = |param: &Option<&Value<'_>>, out: &mut BytesMut| {
+            match param {
+                None | Some(Value::Null) => return Ok(IsNull::Yes),
+                Some(Value::Bool(value)) => write!(out, "{value}")?,
+                Some(Value::Int(value)) => write!(out, "{value}")?,
+                Some(Value::Float(value)) => write!(out, "{value}")?,
+                Some(Value::Decimal(text) | Value::Text(text)) => out.put_slice(text.as_bytes()),
+                Some(Value::Bytes(bytes)) => out.put_slice(bytes),
+            }
+            Ok(IsNull::No)
+        };
+        frontend::bind("", "", formats, params, write, [], &mut self.0).map_err(|_| {
+            Error::new(Code::TooLarge, "the parameters are too large for PostgreSQL's protocol")
+                .help("send less at once")
+        })
+    }
+}
+
+fn unsendable(cause: std::io::Error) -> Error {
+    Error::new(Code::SyntaxError, format!("the statement can't be sent: {cause}"))
+}

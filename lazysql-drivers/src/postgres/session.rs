@@ -1,0 +1,91 @@
+//! One connection, as the gate sees it.
+
+use std::time::Duration;
+
+use async_trait::async_trait;
+use lazysql_core::catalog::{Catalog, CatalogQuery};
+use lazysql_core::driver::{Access, ApprovedWrite, Cancel, CheckedRead, RowSink, ServerInfo, Session, WriteTx};
+use lazysql_core::{Result, Value};
+
+use super::catalog::{self, TypeNames};
+use super::connect::Connected;
+use super::read::{self, Read};
+use super::transport::Canceller;
+use super::wire::{Rows, State, Wire};
+use super::write::PostgresWrite;
+
+/// The server's deadline for a catalog query, which can wait on a lock.
+const CATALOG_TIMEOUT: Duration = Duration::from_secs(30);
+
+pub(super) struct PostgresSession {
+    pub wire: Wire,
+    pub canceller: Canceller,
+    pub types: TypeNames,
+    /// Whether a cancel request may be on its way.
+    pub cancel_pending: bool,
+    server: ServerInfo,
+    /// The login's own `statement_timeout`. Ours never lifts it.
+    login_timeout: Option<Duration>,
+}
+
+impl PostgresSession {
+    pub async fn new(Connected { mut wire, canceller, server }: Connected, access: Access) -> Result<Self> {
+        let login_timeout = match access {
+            Access::Read => catalog::statement_timeout(&mut wire).await?,
+            Access::Write => None,
+        };
+        Ok(Self { wire, canceller, types: TypeNames::default(), cancel_pending: false, server, login_timeout })
+    }
+
+    /// The deadline to give the server.
+    pub fn timeout(&self, wanted: Duration) -> Duration {
+        self.login_timeout.map_or(wanted, |limit| limit.min(wanted))
+    }
+
+    /// Runs one trusted catalog query with text parameters, read-only and in one round trip.
+    pub async fn catalog_rows(&mut self, sql: &str, params: &[&str]) -> Result<Rows> {
+        let params: Vec<_> = params.iter().map(|text| Value::Text((*text).into())).collect();
+        let params: Vec<_> = params.iter().map(Some).collect();
+        let request = read::begin(self.timeout(CATALOG_TIMEOUT))?.statement(sql, &params, None)?;
+        let rows = self.wire.rows(request.commands(["ROLLBACK"])?).await;
+        self.clean_up().await?;
+        rows
+    }
+
+    /// Ends the transaction that an error left open, since the server skipped the rest of that request.
+    pub async fn clean_up(&mut self) -> Result<()> {
+        if self.wire.state == State::InTransaction {
+            self.wire.run(["ROLLBACK", "SELECT pg_catalog.pg_advisory_unlock_all()"]).await?;
+        }
+        Ok(())
+    }
+}
+
+#[async_trait]
+impl Session for PostgresSession {
+    fn server(&self) -> &ServerInfo {
+        &self.server
+    }
+
+    async fn read(&mut self, read: CheckedRead<'_>, rows: &mut dyn RowSink) -> Result<()> {
+        Read::new(self, read, rows).run().await
+    }
+
+    async fn begin(self: Box<Self>, _write: ApprovedWrite) -> Result<Box<dyn WriteTx>> {
+        Ok(Box::new(PostgresWrite::new(self.wire)))
+    }
+
+    async fn catalog(&mut self, query: CatalogQuery) -> Result<Catalog> {
+        match query {
+            CatalogQuery::Definitions(_) => Ok(Catalog::default()),
+        }
+    }
+
+    fn canceller(&self) -> Box<dyn Cancel> {
+        Box::new(self.canceller.clone())
+    }
+
+    fn is_reusable(&self) -> bool {
+        self.wire.state == State::Idle && !self.cancel_pending
+    }
+}

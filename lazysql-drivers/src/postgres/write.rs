@@ -1,0 +1,145 @@
+//! One approved write, and the truth about how it ended.
+
+use async_trait::async_trait;
+use lazysql_core::driver::{Affected, Committed, RolledBack, RowSink, Step, WriteTx};
+use lazysql_core::{Code, Error, Result};
+
+use super::catalog::{self, TypeNames};
+use super::request::{PINS, Request};
+use super::values::Delivery;
+use super::wire::{LEXING, State, Wire};
+
+pub(super) struct PostgresWrite {
+    wire: Wire,
+    types: TypeNames,
+    /// The statement that was sent outside a transaction and hasn't succeeded.
+    standalone: Option<Standalone>,
+}
+
+/// What is needed to tell whether a failed statement that commits itself left anything.
+struct Standalone {
+    invalid_indexes: Vec<String>,
+    /// What it may have left that the catalog doesn't show.
+    may_leave: Option<&'static str>,
+}
+
+impl PostgresWrite {
+    pub fn new(wire: Wire) -> Self {
+        Self { wire, types: TypeNames::default(), standalone: None }
+    }
+
+    /// Undoes a login's default, or an earlier statement's hidden change. PgBouncer keeps these two for each client.
+    async fn pin_lexing(&mut self) -> Result<()> {
+        if !self.wire.lexes_as_pinned() {
+            let commands = LEXING.map(|(name, value)| format!("SET {name} = '{value}'"));
+            self.wire.run([commands[0].as_str(), commands[1].as_str()]).await?;
+        }
+        Ok(())
+    }
+
+    fn failure(&self, step: Step<'_>) -> Result<()> {
+        self.wire.answer.failure.as_ref().map_or(Ok(()), |failure| Err(failure.to_error_in(step.sql(), 0)))
+    }
+
+    async fn left_behind(&mut self, standalone: Standalone) -> RolledBack {
+        if self.wire.state == State::Busy {
+            return RolledBack::Unknown;
+        }
+        if self.wire.answer.begun == 0 {
+            return RolledBack::Yes;
+        }
+        if let Some(remains) = standalone.may_leave {
+            return RolledBack::Partly(remains.to_owned());
+        }
+        let Ok(mut invalid) = catalog::invalid_indexes(&mut self.wire).await else {
+            return RolledBack::Partly("An invalid index may have stayed; look in pg_index.".to_owned());
+        };
+        invalid.retain(|index| !standalone.invalid_indexes.contains(index));
+        if invalid.is_empty() {
+            return RolledBack::Yes;
+        }
+        RolledBack::Partly(format!("An invalid index stayed; remove it with DROP INDEX {}.", invalid.join(", ")))
+    }
+}
+
+#[async_trait]
+impl WriteTx for PostgresWrite {
+    async fn open(&mut self, begin: Option<Step<'_>>) -> Result<()> {
+        self.wire.rows(Request::new().commands([begin.map_or("BEGIN", |step| step.sql())])?.commands(PINS)?).await?;
+        Ok(())
+    }
+
+    async fn execute(&mut self, step: Step<'_>, rows: &mut dyn RowSink) -> Result<Affected> {
+        let params: Vec<_> = step.params().collect();
+        self.pin_lexing().await?;
+        if may_return_rows(step) {
+            let missing = self.types.missing_for(&mut self.wire, Request::new().describe(step.sql(), &params)?).await?;
+            self.failure(step)?;
+            self.types.learn(&mut self.wire, &missing).await?;
+        }
+        let request = Request::new().statement(step.sql(), &params, None)?;
+        if self.wire.state == State::Idle && !step.statement().is_setting {
+            let invalid_indexes = catalog::invalid_indexes(&mut self.wire).await?;
+            self.standalone = Some(Standalone { invalid_indexes, may_leave: may_leave(step) });
+        }
+        self.wire.send(request).await?;
+        let mut delivery = Delivery::to(rows);
+        while let Some(event) = self.wire.next().await? {
+            delivery.pass(event, &self.types)?;
+        }
+        self.failure(step)?;
+        self.standalone = None;
+        Ok(affected(self.wire.answer.tag()))
+    }
+
+    async fn commit(&mut self) -> Committed {
+        let was_open = self.wire.state == State::InTransaction;
+        let answered = self.wire.run(["COMMIT"]).await;
+        match answered {
+            _ if was_open && self.wire.answer.tag() == "COMMIT" => Committed::Yes,
+            Err(error) if self.wire.state == State::Busy => Committed::Unknown(error),
+            Err(error) => Committed::No(error),
+            Ok(()) if was_open => Committed::No(Error::new(Code::SqlError, "the server rolled the transaction back")),
+            Ok(()) => Committed::Unknown(Error::new(Code::OutcomeUnknown, "a statement ended the transaction itself")),
+        }
+    }
+
+    async fn rollback(&mut self) -> RolledBack {
+        if let Some(standalone) = self.standalone.take() {
+            return self.left_behind(standalone).await;
+        }
+        if self.wire.state == State::InTransaction {
+            // If this fails the connection is gone, and the server rolls back by itself.
+            let _ = self.wire.run(["ROLLBACK"]).await;
+        }
+        RolledBack::Yes
+    }
+}
+
+fn verb(step: Step<'_>) -> &str {
+    step.statement().kind.split(' ').next().unwrap_or_default()
+}
+
+fn mentions(step: Step<'_>, word: &str) -> bool {
+    step.sql().as_bytes().windows(word.len()).any(|window| window.eq_ignore_ascii_case(word.as_bytes()))
+}
+
+/// Spares the bulk of a long script the round trip that names the types of its columns.
+fn may_return_rows(step: Step<'_>) -> bool {
+    !matches!(verb(step), "INSERT" | "UPDATE" | "DELETE" | "CREATE" | "ALTER" | "DROP") || mentions(step, "RETURNING")
+}
+
+fn may_leave(step: Step<'_>) -> Option<&'static str> {
+    match verb(step) {
+        "CALL" | "DO" => Some("Whatever the code committed before it failed has stayed."),
+        "ALTER" if mentions(step, "DETACH") => {
+            Some("The partition may be left half detached; if so, finish with DETACH PARTITION … FINALIZE.")
+        }
+        _ => None,
+    }
+}
+
+fn affected(tag: &str) -> Affected {
+    let changes_rows = matches!(tag.split(' ').next(), Some("INSERT" | "UPDATE" | "DELETE" | "MERGE"));
+    Affected { rows: tag.rsplit(' ').next().filter(|_| changes_rows).and_then(|rows| rows.parse().ok()) }
+}
