@@ -241,3 +241,29 @@ impl ServerCertVerifier for Verifier {
         self.algorithms.supported_schemes()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn another_machine_is_verified_unless_the_url_says_otherwise() {
+        for (host, option, mode) in [
+            ("db.example.com", None, Mode::VerifyFull),
+            ("10.0.0.7", None, Mode::VerifyFull),
+            ("db.example.com", Some(("sslmode", "prefer")), Mode::Prefer),
+            ("localhost", None, Mode::Allow),
+            ("localhost", Some(("sslrootcert", "/ca.pem")), Mode::VerifyFull),
+        ] {
+            let target = Target {
+                driver: "db".into(),
+                address: Address::Tcp { host: host.into(), port: 7 },
+                user: None,
+                database: None,
+                options: option.into_iter().map(|(name, value)| (name.into(), value.into())).collect(),
+                password: None,
+            };
+            assert_eq!(Tls::of(&target).unwrap().mode, mode, "{target}");
+        }
+    }
+}

@@ -1,0 +1,71 @@
+//! Checks of writes, for every engine.
+
+use lazysql::gate::{OnWrite, Request};
+use serde_json::json;
+
+use crate::harness::{Db, Engine, has, ok, says};
+
+pub const RESTOCK: &str = "UPDATE items SET stock = stock + 1 WHERE id <= 3";
+
+pub async fn a_write_waits_for_approval<E: Engine>(db: &Db<E>) {
+    let sql = "UPDATE items SET stock = 1";
+    has(&db.read(sql).await, json!({"code": "needs_review"}));
+    has(&db.submit(Request::new(sql).on_write(OnWrite::Propose)).await, json!({"status": "pending_review"}));
+    assert_eq!(db.stock().await, 0);
+}
+
+pub async fn an_approved_write_runs_once_and_counts_its_rows<E: Engine>(db: &Db<E>) {
+    assert_eq!(db.rows("SELECT max(stock) FROM items").await, json!([[0]]));
+    has(&db.write(RESTOCK).await, json!({"status": "ok", "rowsAffected": 3}));
+    assert_eq!(db.stock().await, 3);
+    assert_eq!(db.rows("SELECT max(stock) FROM items").await, json!([[1]]), "a pooled session kept its snapshot");
+    has(&db.write("UPDATE items SET stock = stock WHERE id <= 4").await, json!({"rowsAffected": 4}));
+    has(&db.write("DELETE FROM items WHERE id > 99").await, json!({"rowsAffected": 0}));
+    has(&db.write("CREATE TABLE notes (id integer)").await, json!({"status": "ok", "rowsAffected": null}));
+}
+
+pub async fn a_failing_script_names_its_statement_and_changes_nothing<E: Engine>(db: &Db<E>) {
+    let script =
+        format!("{RESTOCK};\nDELETE FROM items WHERE id = 9;\nINSERT INTO items VALUES (1, 'twin', 0);\n{RESTOCK}");
+    has(&db.write(&script).await, json!({"status": "error", "code": "sql_error", "statement": 3, "line": 3}));
+    assert_eq!((db.stock().await, db.direct("SELECT id FROM items").await.len()), (0, 10));
+}
+
+pub async fn a_failing_migration_says_what_stayed<E: Engine>(db: &Db<E>) {
+    let answer =
+        db.write("CREATE TABLE notes (id integer); INSERT INTO notes VALUES (1); INSERT INTO absent VALUES (1)").await;
+    has(&answer, json!({"code": "unknown_table", "statement": 3}));
+    let notes = db.read("SELECT count(*) FROM notes").await;
+    if E::UNDOES_DDL {
+        has(&answer, json!({"status": "error", "note": "Nothing was changed."}));
+        has(&notes, json!({"code": "unknown_table"}));
+    } else {
+        has(&answer, json!({"status": "partial"}));
+        says(&answer, "Statement 1 was applied");
+        has(&notes, json!({"rows": [[0]]}));
+    }
+}
+
+pub async fn a_script_in_its_own_transaction_is_one_write<E: Engine>(db: &Db<E>) {
+    let answer = ok(db.write(&format!("BEGIN; {RESTOCK}; SELECT max(stock) FROM items; {RESTOCK}; COMMIT;")).await);
+    assert_eq!((&answer["rowsAffected"], &answer["results"][1]["rows"]), (&json!(6), &json!([[1]])));
+    assert_eq!(db.stock().await, 6);
+}
+
+pub async fn no_transaction_outlives_a_call<E: Engine>(db: &Db<E>) {
+    for sql in ["BEGIN", "ROLLBACK", "COMMIT", &format!("BEGIN; {RESTOCK}"), &format!("BEGIN; {RESTOCK}; ROLLBACK")] {
+        has(&db.write(sql).await, json!({"status": "blocked"}));
+    }
+    assert_eq!(db.stock().await, 0);
+}
+
+pub async fn the_reading_session_stops_writes_by_itself<E: Engine>(db: &Db<E>) {
+    let client = crate::credulous::client(&db.url);
+    for sql in [RESTOCK, "DROP TABLE items"] {
+        has(&client.read(sql).await, json!({"code": "needs_review"}));
+    }
+    for sql in [format!("SELECT 1; {RESTOCK}"), format!("COMMIT; {RESTOCK}")] {
+        assert_ne!(client.read(&sql).await["status"], "ok", "{sql}");
+    }
+    assert_eq!(db.stock().await, 0);
+}
