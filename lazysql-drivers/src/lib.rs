@@ -1,20 +1,34 @@
 //! The database drivers of lazysql, one cargo feature each.
 
+#[cfg(any(feature = "mysql", feature = "sqlite"))]
+mod collected;
+#[cfg(feature = "mysql")]
+mod mysql;
 #[cfg(feature = "postgres")]
 mod postgres;
 #[cfg(any(feature = "postgres", feature = "mysql"))]
 mod server_url;
+#[cfg(feature = "sqlite")]
+mod sqlite;
 #[cfg(any(feature = "postgres", feature = "mysql"))]
 mod tls;
 
 use lazysql_core::driver::Registry;
+#[cfg(feature = "mysql")]
+pub use mysql::MySql;
 #[cfg(feature = "postgres")]
 pub use postgres::Postgres;
+#[cfg(feature = "sqlite")]
+pub use sqlite::Sqlite;
 
 /// Every driver that this build has.
 pub fn registry() -> Registry {
     let registry = Registry::default();
     #[cfg(feature = "postgres")]
     let registry = registry.with(Postgres);
+    #[cfg(feature = "mysql")]
+    let registry = registry.with(MySql);
+    #[cfg(feature = "sqlite")]
+    let registry = registry.with(Sqlite);
     registry
 }

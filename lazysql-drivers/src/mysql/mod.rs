@@ -1,0 +1,50 @@
+//! MySQL and MariaDB, on mysql_async.
+//!
+//! That crate always lets one text hold several statements. So users' SQL reaches the server only to be prepared, which
+//! refuses a second statement.
+
+mod batch;
+mod catalog;
+mod connect;
+mod errors;
+mod link;
+mod pins;
+mod remains;
+mod results;
+mod session;
+mod url;
+mod values;
+mod write;
+
+use async_trait::async_trait;
+use lazysql_core::Result;
+use lazysql_core::dialect::{self, Dialect};
+use lazysql_core::driver::{Access, Driver, DriverInfo, ReadGuard, Session, Target};
+
+const INFO: DriverInfo =
+    DriverInfo { name: "mysql", label: "MySQL/MariaDB", schemes: &["mysql", "mariadb"], read_guard: ReadGuard::Engine };
+
+/// The driver for MySQL and MariaDB servers.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct MySql;
+
+#[async_trait]
+impl Driver for MySql {
+    fn info(&self) -> &DriverInfo {
+        &INFO
+    }
+
+    fn dialect(&self) -> &dyn Dialect {
+        &dialect::MySql
+    }
+
+    fn parse(&self, text: &str) -> Result<Target> {
+        url::parse(text)
+    }
+
+    async fn connect(&self, target: &Target, access: Access) -> Result<Box<dyn Session>> {
+        let mut conn = connect::connect(target).await?;
+        let server = pins::pin(&mut conn, access).await.map_err(|cause| errors::connecting(target, &cause))?;
+        Ok(Box::new(session::MySqlSession { link: link::Link::new(conn, server) }))
+    }
+}

@@ -1,0 +1,207 @@
+//! The reading session: one round trip for each read, inside a transaction that is already open and read-only.
+
+use std::pin::pin;
+use std::sync::Arc;
+use std::time::Duration;
+
+use async_trait::async_trait;
+use lazysql_core::catalog::{Catalog, CatalogQuery};
+use lazysql_core::driver::{ApprovedWrite, Cancel, CheckedRead, Flow, RowSink, ServerInfo, Session, WriteTx};
+use lazysql_core::{Code, Error, Result};
+use mysql_async::prelude::{Protocol, Queryable};
+use mysql_async::{DriverError, QueryResult};
+use tokio::time::timeout;
+
+use super::batch::{Binary, Request};
+use super::errors;
+use super::link::{Canceller, Killer, Link};
+use super::results::{self, SHOW_WARNINGS};
+use super::write::MySqlWrite;
+
+/// Lets go of the read's snapshot and locks, and opens the next read-only transaction.
+const END_READ: &str = "ROLLBACK AND CHAIN";
+
+/// How long rows that nobody wants may keep coming before the query is killed, and after.
+const DRAIN_PATIENCE: Duration = Duration::from_millis(50);
+const KILLED_PATIENCE: Duration = Duration::from_secs(1);
+
+/// The server's deadline comes after the gate's, because an interrupted `SLEEP()` returns a value on MySQL.
+const DEADLINE_MARGIN: Duration = Duration::from_secs(1);
+
+pub(super) struct MySqlSession {
+    pub link: Link,
+}
+
+/// How a read's first pass ended.
+struct Pass {
+    /// Nothing was delivered, because text would round a FLOAT.
+    would_round: bool,
+    end: End,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum End {
+    /// The batch ran to its end, and so ended the transaction.
+    Complete,
+    /// The query was killed, or failed after the last row that anybody wanted.
+    Cut,
+    /// The rows would not stop, so the connection is of no more use.
+    Stuck,
+}
+
+impl MySqlSession {
+    pub async fn run(
+        &mut self,
+        request: &Request<'_>,
+        row_limit: Option<u64>,
+        deadline: Duration,
+        sink: &mut dyn RowSink,
+    ) -> Result<()> {
+        let (batch, leading) = self.batch(request, row_limit, deadline);
+        self.link.check_size(&batch)?;
+        self.link.set_busy(true);
+        let pass = self.read_text(&batch, leading, sink).await;
+        let pass = self.settle(request, pass).await?;
+        if pass.would_round {
+            let Some(binary) = request.binary(self.link.server.is_mariadb) else {
+                return Err(Error::new(Code::SqlError, "this statement's FLOAT column would arrive rounded")
+                    .help("select it as CAST(… AS DOUBLE)"));
+            };
+            self.link.set_busy(true);
+            let pass = self.read_binary(binary, sink).await;
+            self.settle(request, pass).await?;
+        }
+        Ok(())
+    }
+
+    /// The text of a read, and how many results come before its own.
+    fn batch(&self, request: &Request<'_>, row_limit: Option<u64>, deadline: Duration) -> (String, usize) {
+        let rows = row_limit.unwrap_or(u64::MAX);
+        let deadline = deadline.saturating_add(DEADLINE_MARGIN).min(Duration::from_millis(u32::MAX.into()));
+        // A stored function can change the session's character set, so each batch pins it again.
+        let set = format!("SET NAMES utf8mb4, sql_select_limit = {rows}");
+        if self.link.server.is_mariadb {
+            let (seconds, run) = (deadline.as_secs_f32(), request.immediate());
+            return (format!("{set}, max_statement_time = {seconds}; {run}; {SHOW_WARNINGS}; {END_READ}"), 1);
+        }
+        let set = format!("{set}, max_execution_time = {}, {}", deadline.as_millis(), request.variables());
+        let (prepare, run, forget) = (Request::PREPARE, request.execute(), request.forget());
+        (format!("{set}; {prepare}; {run}; {SHOW_WARNINGS}; {forget} {END_READ}"), 2)
+    }
+
+    async fn read_text(&mut self, batch: &str, leading: usize, sink: &mut dyn RowSink) -> mysql_async::Result<Pass> {
+        let Link { conn, server, killer } = &mut self.link;
+        let mut result = conn.get()?.query_iter(batch).await?;
+        for _ in 0..leading {
+            results::skip(&mut result).await?;
+        }
+        let would_round = results::would_round(&result);
+        let has_more = would_round || results::deliver(&mut result, sink, server.is_mariadb).await?.0 == Flow::Stop;
+        let end = if has_more { cut(&mut result, killer).await } else { End::Complete };
+        if end != End::Complete {
+            return Ok(Pass { would_round, end });
+        }
+        let count = if would_round { 0 } else { result.warnings() };
+        results::warnings(&mut result, count, sink).await?;
+        result.drop_result().await?;
+        Ok(Pass { would_round, end })
+    }
+
+    async fn read_binary(&mut self, binary: Binary, sink: &mut dyn RowSink) -> mysql_async::Result<Pass> {
+        let Link { conn, server, killer } = &mut self.link;
+        let conn = conn.get()?;
+        let statement = conn.prep(binary.sql).await?;
+        let read = async {
+            let mut result = conn.exec_iter(&statement, binary.params).await?;
+            let (flow, _) = results::deliver(&mut result, sink, server.is_mariadb).await?;
+            let end = if flow == Flow::Stop { cut(&mut result, killer).await } else { End::Complete };
+            if end == End::Complete {
+                let count = result.warnings();
+                result.drop_result().await?;
+                let mut result = conn.query_iter(format!("{SHOW_WARNINGS}; {END_READ}")).await?;
+                results::warnings(&mut result, count, sink).await?;
+                result.drop_result().await?;
+            }
+            Ok(Pass { would_round: false, end })
+        };
+        let pass: mysql_async::Result<Pass> = read.await;
+        if is_alive(&pass) {
+            conn.close(statement).await?;
+        }
+        pass
+    }
+
+    /// Leaves the connection ready for the next read, or closed.
+    async fn settle(&mut self, request: &Request<'_>, pass: mysql_async::Result<Pass>) -> Result<Pass> {
+        let recovered = match &pass {
+            Ok(Pass { end: End::Complete, .. }) => Ok(()),
+            _ if !is_alive(&pass) => Err(DriverError::ConnectionClosed.into()),
+            // An error skips the rest of its batch.
+            _ => self.end_read(request).await,
+        };
+        if recovered.is_err() {
+            self.link.conn.close();
+        }
+        self.link.set_busy(false);
+        pass.map_err(|cause| match recovered {
+            Ok(()) => errors::reading(request.sql, &cause),
+            Err(_) => errors::lost(&cause),
+        })
+    }
+
+    async fn end_read(&mut self, request: &Request<'_>) -> mysql_async::Result<()> {
+        // A deadlock ends the transaction, so a new one is opened by name.
+        let end = format!("{} ROLLBACK; START TRANSACTION READ ONLY", request.forget());
+        let conn = self.link.conn.get()?;
+        match conn.query_drop(&end).await {
+            // A kill that came too late for its query hits the next statement.
+            Err(mysql_async::Error::Server(_)) => conn.query_drop(&end).await,
+            ended => ended,
+        }
+    }
+}
+
+fn is_alive(pass: &mysql_async::Result<Pass>) -> bool {
+    pass.as_ref().map_or_else(|cause| !cause.is_fatal(), |pass| pass.end != End::Stuck)
+}
+
+/// Gets past the rest of the current result. A larger LIMIT overrides `sql_select_limit`, so it may be millions of rows.
+async fn cut<P: Protocol>(result: &mut QueryResult<'_, '_, P>, killer: &Killer) -> End {
+    let mut rest = pin!(results::skip(result));
+    let ended = match timeout(DRAIN_PATIENCE, &mut rest).await {
+        Ok(Ok(_)) => return End::Complete,
+        Ok(failed) => Ok(failed),
+        Err(_) => {
+            killer.kill().await;
+            timeout(KILLED_PATIENCE, rest).await
+        }
+    };
+    if ended.is_ok_and(|ended| !ended.is_err_and(|cause| cause.is_fatal())) { End::Cut } else { End::Stuck }
+}
+
+#[async_trait]
+impl Session for MySqlSession {
+    fn server(&self) -> &ServerInfo {
+        &self.link.server.info
+    }
+
+    async fn read(&mut self, read: CheckedRead<'_>, rows: &mut dyn RowSink) -> Result<()> {
+        self.run(&Request::of(read.step()), read.row_limit(), read.timeout(), rows).await
+    }
+
+    async fn begin(self: Box<Self>, _: ApprovedWrite) -> Result<Box<dyn WriteTx>> {
+        Ok(Box::new(MySqlWrite::new(self.link)))
+    }
+
+    async fn catalog(&mut self, query: CatalogQuery) -> Result<Catalog> {
+        self.answer(query).await
+    }
+
+    fn canceller(&self) -> Box<dyn Cancel> {
+        Box::new(Canceller(Arc::clone(&self.link.killer)))
+    }
+
+    fn is_reusable(&self) -> bool {
+        self.link.conn.is_open() && !self.link.is_busy() && !self.link.is_cancelled()
+    }
+}

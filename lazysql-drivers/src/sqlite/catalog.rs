@@ -1,0 +1,27 @@
+//! Answers questions about the catalog.
+
+use lazysql_core::catalog::{Catalog, CatalogQuery};
+use lazysql_core::{Result, Value};
+
+use super::session::SqliteSession;
+use super::statement::Request;
+use super::worker::LOCK_PATIENCE;
+use crate::collected::Collected;
+
+impl SqliteSession {
+    pub async fn answer(&mut self, query: CatalogQuery) -> Result<Catalog> {
+        match query {
+            CatalogQuery::Definitions(_) => Ok(Catalog::default()),
+        }
+    }
+
+    /// Runs one of the driver's own queries, with a text for each `?`.
+    #[allow(dead_code)]
+    pub async fn catalog_rows(&mut self, sql: &str, params: &[&str]) -> Result<Vec<Vec<Value<'static>>>> {
+        let params: Vec<Value<'_>> = params.iter().map(|text| Value::Text((*text).into())).collect();
+        let mut rows = Collected::default();
+        let request = Request::new(sql, params.iter().map(Some), &mut rows);
+        self.worker.stream(&mut rows, move |database, out| database.read(&request, LOCK_PATIENCE, out)).await?;
+        Ok(rows.0)
+    }
+}

@@ -1,0 +1,49 @@
+//! SQLite, compiled in. Each session owns a thread, so that no call blocks the runtime.
+
+mod authorizer;
+mod catalog;
+mod connect;
+mod errors;
+mod functions;
+mod quotes;
+mod session;
+mod statement;
+mod url;
+mod values;
+mod worker;
+mod write;
+
+use async_trait::async_trait;
+use lazysql_core::Result;
+use lazysql_core::dialect::{self, Dialect};
+use lazysql_core::driver::{Access, Driver, DriverInfo, ReadGuard, Session, Target};
+
+const INFO: DriverInfo =
+    DriverInfo { name: "sqlite", label: "SQLite", schemes: &["sqlite", "sqlite3"], read_guard: ReadGuard::Engine };
+
+/// The driver for SQLite files.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Sqlite;
+
+#[async_trait]
+impl Driver for Sqlite {
+    fn info(&self) -> &DriverInfo {
+        &INFO
+    }
+
+    fn dialect(&self) -> &dyn Dialect {
+        &dialect::Sqlite
+    }
+
+    fn recognizes(&self, text: &str) -> bool {
+        url::is_path(text)
+    }
+
+    fn parse(&self, text: &str) -> Result<Target> {
+        url::parse(text)
+    }
+
+    async fn connect(&self, target: &Target, access: Access) -> Result<Box<dyn Session>> {
+        Ok(Box::new(session::SqliteSession::open(connect::Source::new(target, access)?).await?))
+    }
+}

@@ -1,0 +1,54 @@
+//! One open file, as the gate sees it.
+
+use async_trait::async_trait;
+use lazysql_core::Result;
+use lazysql_core::catalog::{Catalog, CatalogQuery};
+use lazysql_core::driver::{ApprovedWrite, Cancel, CheckedRead, RowSink, ServerInfo, Session, WriteTx};
+
+use super::connect::Source;
+use super::statement::Request;
+use super::worker::Worker;
+use super::write::SqliteWrite;
+
+pub(super) struct SqliteSession {
+    pub worker: Worker,
+    server: ServerInfo,
+}
+
+impl SqliteSession {
+    pub async fn open(source: Source) -> Result<Self> {
+        let server = ServerInfo { version: format!("SQLite {}", rusqlite::version()), superuser: false };
+        Ok(Self { worker: Worker::start(source).await?, server })
+    }
+}
+
+#[async_trait]
+impl Session for SqliteSession {
+    fn server(&self) -> &ServerInfo {
+        &self.server
+    }
+
+    async fn read(&mut self, read: CheckedRead<'_>, rows: &mut dyn RowSink) -> Result<()> {
+        let mut request = Request::new(read.step().sql(), read.step().params(), rows);
+        request.row_limit = read.row_limit();
+        // Giving up just before the gate does lets the error name the lock.
+        let patience = read.timeout() - read.timeout() / 10;
+        self.worker.stream(rows, move |database, out| database.read(&request, patience, out)).await.map(drop)
+    }
+
+    async fn begin(self: Box<Self>, _: ApprovedWrite) -> Result<Box<dyn WriteTx>> {
+        Ok(Box::new(SqliteWrite::new(self.worker)))
+    }
+
+    async fn catalog(&mut self, query: CatalogQuery) -> Result<Catalog> {
+        self.answer(query).await
+    }
+
+    fn canceller(&self) -> Box<dyn Cancel> {
+        self.worker.canceller()
+    }
+
+    fn is_reusable(&self) -> bool {
+        self.worker.is_idle()
+    }
+}
