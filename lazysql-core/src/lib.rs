@@ -21,9 +21,9 @@ pub mod render;
 mod response;
 #[cfg(feature = "gate")]
 pub mod review;
+mod rules;
 #[cfg(feature = "gate")]
 pub mod storage;
-mod rules;
 pub mod text;
 mod value;
 #[cfg(feature = "gate")]

@@ -7,11 +7,15 @@
 
 mod credulous;
 mod harness;
+#[cfg(feature = "mysql")]
+mod mysql;
 #[cfg(feature = "postgres")]
 mod postgres;
 mod proxy;
 mod reads;
 mod servers;
+#[cfg(feature = "sqlite")]
+mod sqlite;
 mod writes;
 
 /// Makes a test of each named check, on a database of its own.

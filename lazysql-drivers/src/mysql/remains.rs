@@ -8,7 +8,7 @@ pub(super) struct Nature {
     /// It counts rows: INSERT, UPDATE and their like.
     pub changes_rows: bool,
     /// It counts twice a row that it replaced or updated in place of inserting.
-    pub inserts: bool,
+    pub upserts: bool,
     pub may_return_rows: bool,
     /// It runs other statements, which may commit.
     pub runs_others: bool,
@@ -42,7 +42,7 @@ impl Nature {
         };
         Self {
             changes_rows,
-            inserts: is("INSERT REPLACE"),
+            upserts: (verb == "REPLACE" || verb == "INSERT" && says("DUPLICATE")) && !says("RETURNING"),
             may_return_rows: !is_ddl && (!changes_rows || verb == "WITH" || says("RETURNING")),
             runs_others: !(changes_rows || is_ddl || is_inert),
             if_failed,

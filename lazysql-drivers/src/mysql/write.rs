@@ -193,7 +193,7 @@ async fn deliver_all<P: Protocol>(
     let mut rows = result.affected_rows();
     if !result.columns_ref().is_empty() {
         rows = 0;
-    } else if nature.inserts {
+    } else if nature.upserts {
         // A row that was replaced counts twice. The server gives the number of records unless there was just one.
         let info = result.info();
         rows = rows.min(info.split(' ').find_map(|word| word.parse().ok()).unwrap_or(1));
