@@ -114,7 +114,8 @@ fn read_query(query: &str, form: &UrlForm) -> Result<BTreeMap<String, String>> {
         let bare = without_punctuation(key);
         let alias = ALIASES.iter().find(|(alias, _)| *alias == bare).map(|(_, name)| *name);
         let Some(name) = alias.or_else(|| known().find(|name| without_punctuation(name) == bare)) else {
-            let may_be_secret = query.contains('@') || options.contains_key("password");
+            let is_option = pair.contains('=') && bare.bytes().all(|byte| byte.is_ascii_alphanumeric());
+            let may_be_secret = !is_option || query.contains('@') || options.contains_key("password");
             return Err(unknown_option(key, may_be_secret, known().collect()));
         };
         if value.contains('@') && !matches!(name, "user" | "password") {
@@ -139,7 +140,7 @@ fn unknown_option(key: &str, may_be_secret: bool, known: Vec<&str>) -> Error {
         return invalid("the URL has an unknown option, or punctuation in its password")
             .help(format!("{ENCODE}; otherwise, {help}"));
     }
-    invalid(format!("the URL has an unknown option `{}`", text::visible_line(&text::excerpt(key, 40)))).help(help)
+    invalid(format!("the URL has an unknown option `{}`", text::excerpt(key, 40))).help(help)
 }
 
 fn without_punctuation(key: &str) -> String {
@@ -224,6 +225,8 @@ mod tests {
             "db://h/d?password=x&canary",
             "db://h/d?password=x&sslmode=canary",
             "db://h/d?pasword=canary",
+            "db://h/d?password:canary",
+            "db://u:12?canary",
             "db:u:canary@h",
         ] {
             let error = parse(url, &FORM).expect_err(url);

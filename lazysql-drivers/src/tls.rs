@@ -8,11 +8,13 @@ use lazysql_core::driver::{Address, Target};
 use lazysql_core::{Code, Error, Result};
 use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier};
 use rustls::client::{verify_server_cert_signed_by_trust_anchor, verify_server_name};
-use rustls::crypto::{WebPkiSupportedAlgorithms, verify_tls12_signature, verify_tls13_signature};
+use rustls::crypto::{WebPkiSupportedAlgorithms, verify_tls12_signature, verify_tls13_signature_with_raw_key};
 use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, PrivateKeyDer, ServerName, UnixTime};
 use rustls::server::ParsedCertificate;
 use rustls::{CertificateError, ClientConfig, DigitallySignedStruct, RootCertStore, SignatureScheme};
+use x509_cert::Certificate;
+use x509_cert::der::{Decode, Encode};
 
 /// The URL options that this module reads.
 pub(crate) const OPTIONS: [&str; 4] = ["sslmode", "sslrootcert", "sslcert", "sslkey"];
@@ -150,6 +152,10 @@ impl<'a> Tls<'a> {
             rustls::Error::InvalidCertificate(_) if self.mode < Mode::VerifyCa => {
                 "give the server a well-formed X.509 version 3 certificate"
             }
+            rustls::Error::InvalidCertificate(Other(flaw)) if flaw.to_string() == "UnsupportedCertVersion" => {
+                "only an X.509 version 3 certificate can be checked: issue the server one, or set `sslmode=require` \
+                 without `sslrootcert` to encrypt without checking who answers"
+            }
             rustls::Error::InvalidCertificate(_) if self.root_file.is_some() => {
                 "point `sslrootcert` at the CA that signed the server's certificate"
             }
@@ -234,7 +240,11 @@ impl ServerCertVerifier for Verifier {
         certificate: &CertificateDer<'_>,
         signature: &DigitallySignedStruct,
     ) -> Result<HandshakeSignatureValid, rustls::Error> {
-        verify_tls13_signature(message, certificate, signature, &self.algorithms)
+        // webpki reads only version 3, and older OpenSSL signs version 1 by default. Only the key is needed here.
+        let key = Certificate::from_der(certificate)
+            .and_then(|parsed| parsed.tbs_certificate.subject_public_key_info.to_der());
+        let key = key.map_err(|_| CertificateError::BadEncoding)?;
+        verify_tls13_signature_with_raw_key(message, &key.into(), signature, &self.algorithms)
     }
 
     fn supported_verify_schemes(&self) -> Vec<SignatureScheme> {

@@ -74,12 +74,3 @@ pub(super) async fn invalid_indexes(wire: &mut Wire) -> Result<Vec<String>> {
     let rows = wire.rows(Request::new().commands([include_str!("invalid_indexes.sql")])?).await?;
     Ok(rows.into_iter().flatten().flatten().collect())
 }
-
-/// The `statement_timeout` that the server gives this login, if it has one.
-pub(super) async fn statement_timeout(wire: &mut Wire) -> Result<Option<Duration>> {
-    let rows = wire.rows(Request::new().commands(["SHOW statement_timeout"])?).await?;
-    let shown: String = rows.into_iter().flatten().flatten().collect();
-    let units = [("ms", 1), ("s", 1000), ("min", 60_000), ("h", 3_600_000), ("d", 86_400_000)];
-    let millis = units.iter().find_map(|(unit, millis)| Some(shown.strip_suffix(unit)?.parse::<u64>().ok()? * millis));
-    Ok(millis.map(Duration::from_millis))
-}

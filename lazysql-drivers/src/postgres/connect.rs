@@ -3,13 +3,14 @@
 use std::error::Error as _;
 use std::io;
 
-use lazysql_core::driver::{Address, ServerInfo, Target};
+use lazysql_core::driver::{Access, Address, ServerInfo, Target};
 use lazysql_core::{Code, Error, Result};
 use tokio_postgres::Config;
 use tokio_postgres::config::{SslMode, SslNegotiation};
 use tokio_postgres::error::SqlState;
 use tokio_postgres_rustls::MakeRustlsConnect;
 
+use super::pins::ReadPins;
 use super::transport::{self, Canceller, Encryption, Route, Settled, Socket};
 use super::wire::Wire;
 use crate::tls::{Mode, Tls};
@@ -19,12 +20,13 @@ pub(super) struct Connected {
     pub wire: Wire,
     pub canceller: Canceller,
     pub server: ServerInfo,
+    pub pins: ReadPins,
 }
 
-pub(super) async fn connect(target: &Target) -> Result<Connected> {
+pub(super) async fn connect(target: &Target, access: Access) -> Result<Connected> {
     let mut config = super::url::login(target)?;
     config.ssl_mode(SslMode::Require).ssl_negotiation(SslNegotiation::Direct);
-    let attempt = Attempt { target, config: &config, tls: Tls::of(target)? };
+    let attempt = Attempt { target, access, config: &config, tls: Tls::of(target)? };
     let Some(limit) = config.get_connect_timeout() else { return attempt.run().await };
     tokio::time::timeout(*limit, attempt.run()).await.unwrap_or_else(|_| {
         Err(attempt.failed("no answer within `connect_timeout`").help("check the host, the port and any firewall"))
@@ -33,6 +35,7 @@ pub(super) async fn connect(target: &Target) -> Result<Connected> {
 
 struct Attempt<'a> {
     target: &'a Target,
+    access: Access,
     config: &'a Config,
     tls: Tls<'a>,
 }
@@ -93,7 +96,14 @@ impl Attempt<'_> {
         let lexing = super::wire::LEXING.map(|(name, pinned)| connection.parameter(name) == Some(pinned));
         drop(connection);
         let canceller = Canceller::new(route, client.cancel_token()).await.map_err(|cause| self.refused(&cause))?;
-        Ok(Connected { wire: Wire::new(socket, lexing), canceller, server })
+        let mut wire = Wire::new(socket, lexing);
+        let pins = match self.access {
+            Access::Read => ReadPins::set(&mut wire, canceller.process())
+                .await
+                .map_err(|cause| self.failed(cause.message).help("check the server's log, and any pooler's"))?,
+            Access::Write => ReadPins::default(),
+        };
+        Ok(Connected { wire, canceller, server, pins })
     }
 
     fn refused(&self, cause: &tokio_postgres::Error) -> Error {

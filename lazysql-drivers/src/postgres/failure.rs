@@ -56,8 +56,6 @@ impl Report {
             SqlState::UNDEFINED_TABLE => (Code::UnknownTable, None),
             SqlState::UNDEFINED_COLUMN => (Code::UnknownColumn, None),
             SqlState::SYNTAX_ERROR => (Code::SyntaxError, None),
-            SqlState::QUERY_CANCELED if self.message.contains("lazysql has no data") => (Code::SqlError, None),
-            SqlState::QUERY_CANCELED => (Code::Cancelled, None),
             SqlState::UNDEFINED_PARAMETER => {
                 (Code::InvalidParams, Some("this place takes no parameter; write the value"))
             }

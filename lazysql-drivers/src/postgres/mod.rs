@@ -6,6 +6,7 @@
 mod catalog;
 mod connect;
 mod failure;
+mod pins;
 mod read;
 mod request;
 mod session;
@@ -46,6 +47,6 @@ impl Driver for Postgres {
     }
 
     async fn connect(&self, target: &Target, access: Access) -> Result<Box<dyn Session>> {
-        Ok(Box::new(session::PostgresSession::new(connect::connect(target).await?, access).await?))
+        Ok(Box::new(session::PostgresSession::new(connect::connect(target, access).await?)))
     }
 }

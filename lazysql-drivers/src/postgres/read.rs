@@ -9,7 +9,6 @@ use postgres_protocol::Oid;
 use tokio_postgres::error::SqlState;
 
 use super::failure::Report;
-use super::request::{PINS, Request};
 use super::session::PostgresSession;
 use super::values::Delivery;
 use super::wire::{self, Event};
@@ -21,21 +20,11 @@ const WRAPPER: &str = "SELECT * FROM (";
 const AFTERMATH: &str = "SELECT pg_catalog.txid_current_if_assigned(), \
     pg_catalog.current_setting('transaction_read_only'), pg_catalog.pg_advisory_unlock_all()";
 
-/// How many statements [`begin`] sends.
-const BEFORE: usize = PINS.len() + 2;
-
 /// How long unwanted rows are discarded before the statement is cancelled, which takes a connection.
 const DRAIN_PATIENCE: Duration = Duration::from_millis(50);
 
 /// The most bytes that wait for the names of their types, which can't be looked up while rows stream.
 const HOLD_LIMIT: usize = 4 << 20;
-
-/// Starts a request with a read-only transaction, its pins and its deadline.
-pub(super) fn begin(timeout: Duration) -> Result<Request> {
-    let millis = timeout.as_micros().div_ceil(1000).clamp(1, i32::MAX as u128);
-    let deadline = format!("SET LOCAL statement_timeout = {millis}");
-    Request::new().commands(["BEGIN READ ONLY"])?.commands(PINS)?.commands([deadline.as_str()])
-}
 
 pub(super) struct Read<'a> {
     session: &'a mut PostgresSession,
@@ -46,6 +35,8 @@ pub(super) struct Read<'a> {
     started: Instant,
     /// The limit to wrap the statement in.
     wrap: Option<u64>,
+    /// How many statements of ours went before it.
+    before: usize,
     wrote: bool,
 }
 
@@ -60,13 +51,14 @@ struct Held {
 impl<'a> Read<'a> {
     pub fn new(session: &'a mut PostgresSession, read: CheckedRead<'a>, sink: &'a mut dyn RowSink) -> Self {
         Self {
-            timeout: session.timeout(read.timeout()),
+            timeout: session.pins.timeout(read.timeout()),
             session,
             read,
             params: read.step().params().collect(),
             delivery: Delivery::to(sink),
             started: Instant::now(),
             wrap: read.row_limit().filter(|rows| read.step().statement().is_wrappable && i64::try_from(*rows).is_ok()),
+            before: 0,
             wrote: false,
         }
     }
@@ -87,7 +79,10 @@ impl<'a> Read<'a> {
             // A complaint about the text should be about the author's own, so the server gets that next.
             let is_of_text =
                 |failure: &Report| failure.is(&SqlState::SYNTAX_ERROR) || failure.is(&SqlState::FEATURE_NOT_SUPPORTED);
-            if answer.begun == BEFORE && answer.failure.as_ref().is_some_and(is_of_text) && self.wrap.take().is_some() {
+            if answer.begun == self.before
+                && answer.failure.as_ref().is_some_and(is_of_text)
+                && self.wrap.take().is_some()
+            {
                 continue;
             }
             for event in held.events {
@@ -99,7 +94,8 @@ impl<'a> Read<'a> {
 
     /// An export is too large to hold, and can spare a round trip.
     async fn name_types_first(&mut self) -> Result<()> {
-        let request = begin(self.timeout)?.describe(self.read.step().sql(), &self.params)?.commands(["ROLLBACK"])?;
+        let request = self.session.pins.begin(self.timeout)?;
+        let request = request.describe(self.read.step().sql(), &self.params)?.commands(["ROLLBACK"])?;
         let PostgresSession { wire, types, .. } = self.session;
         let missing = types.missing_for(wire, request).await?;
         let failure = wire.answer.failure.take();
@@ -115,8 +111,9 @@ impl<'a> Read<'a> {
             Some(rows) => (Cow::Owned(format!("{WRAPPER}{sql}\n) AS capped LIMIT {rows}")), None),
             None => (Cow::Borrowed(sql), self.read.row_limit()),
         };
-        let request =
-            begin(self.timeout)?.statement(&sql, &self.params, row_limit)?.commands([AFTERMATH, "ROLLBACK"])?;
+        let request = self.session.pins.begin(self.timeout)?;
+        self.before = request.statements;
+        let request = request.statement(&sql, &self.params, row_limit)?.commands([AFTERMATH, "ROLLBACK"])?;
         self.session.wire.send(request).await?;
 
         let mut held = Held::default();
@@ -139,7 +136,7 @@ impl<'a> Read<'a> {
     async fn next(&mut self) -> Result<Option<Event>> {
         loop {
             match self.session.wire.next().await? {
-                Some(Event::Row(row)) if self.session.wire.answer.ended > BEFORE => {
+                Some(Event::Row(row)) if self.session.wire.answer.ended > self.before => {
                     let cells = wire::cells(&row).collect::<Result<Vec<_>>>()?;
                     self.wrote |= !matches!(cells[..], [None, Some(b"on"), ..]);
                 }
@@ -163,23 +160,23 @@ impl<'a> Read<'a> {
     }
 
     fn outcome(&self, failure: Option<Report>) -> Result<()> {
-        let error = failure.as_ref().map(|failure| {
-            let error = failure.to_error_in(self.read.step().sql(), self.wrap.map_or(0, |_| WRAPPER.len()));
-            (failure.is(&SqlState::READ_ONLY_SQL_TRANSACTION), error)
-        });
-        match error {
-            Some((true, refusal)) => Err(Error { code: Code::NeedsReview, ..refusal }),
+        let error =
+            |failure: &Report| failure.to_error_in(self.read.step().sql(), self.wrap.map_or(0, |_| WRAPPER.len()));
+        match failure {
+            Some(refusal) if refusal.is(&SqlState::READ_ONLY_SQL_TRANSACTION) => {
+                Err(Error { code: Code::NeedsReview, ..error(&refusal) })
+            }
             _ if self.wrote => Err(Error::new(Code::NeedsReview, "the statement made a change, which was rolled back")),
             // The sink has all that it wanted, so what became of later rows doesn't matter.
             _ if self.delivery.flow == Flow::Stop => Ok(()),
-            Some((_, error)) if error.code == Code::Cancelled && self.started.elapsed() >= self.timeout => {
-                let whose =
-                    if self.timeout < self.read.timeout() { "this login's statement_timeout" } else { "its deadline" };
-                let message = format!("the read ran past {whose} of {} ms", self.timeout.as_millis());
-                Err(Error { code: Code::Timeout, message, ..error }
-                    .help("narrow the query, or check its plan with EXPLAIN"))
+            Some(stop) if stop.is(&SqlState::QUERY_CANCELED) && self.started.elapsed() >= self.timeout => {
+                let mut message = format!("the read ran past {} ms", self.timeout.as_millis());
+                if self.timeout < self.read.timeout() {
+                    message += ", the statement_timeout that the server gives this login";
+                }
+                Err(Error { code: Code::Timeout, message, ..error(&stop) }.help("it was stopped; narrow the query"))
             }
-            Some((_, error)) => Err(error),
+            Some(failure) => Err(error(&failure)),
             None => Ok(()),
         }
     }

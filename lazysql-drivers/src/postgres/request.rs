@@ -8,17 +8,6 @@ use postgres_protocol::IsNull;
 use postgres_protocol::message::frontend;
 use tokio_postgres::types::Type;
 
-/// The settings that decide how a statement is lexed, and how exactly values are written. They are set for each
-/// transaction, because behind a pooler a session's settings would reach other clients and not come back to us.
-/// `DateStyle = ISO` leaves the order of day and month in input as it was.
-pub(super) const PINS: [&str; 5] = [
-    "SET LOCAL standard_conforming_strings = on",
-    "SET LOCAL extra_float_digits = 3",
-    "SET LOCAL bytea_output = hex",
-    "SET LOCAL DateStyle = ISO",
-    "SET LOCAL IntervalStyle = postgres",
-];
-
 /// The protocol counts parameters in 16 bits.
 const MAX_PARAMS: usize = u16::MAX as usize;
 
@@ -27,19 +16,23 @@ pub(super) type Params<'a> = [Option<&'a Value<'a>>];
 
 /// Extended-protocol messages under one Sync. The server refuses two statements in one message, and skips everything
 /// after an error, so a statement can't run if the `BEGIN` before it failed. Nothing is named, so nothing is left.
-pub(super) struct Request(BytesMut);
+pub(super) struct Request {
+    messages: BytesMut,
+    /// How many statements it runs.
+    pub statements: usize,
+}
 
 impl Request {
     pub fn new() -> Self {
-        Self(BytesMut::with_capacity(1024))
+        Self { messages: BytesMut::with_capacity(1024), statements: 0 }
     }
 
     /// Runs statements of our own, without asking for their columns.
-    pub fn commands<'a>(mut self, commands: impl IntoIterator<Item = &'a str>) -> Result<Self> {
+    pub fn commands(mut self, commands: impl IntoIterator<Item = impl AsRef<str>>) -> Result<Self> {
         for sql in commands {
-            self.parse(sql, &[])?;
+            self.parse(sql.as_ref(), &[])?;
             self.bind(&[])?;
-            frontend::execute("", 0, &mut self.0).map_err(unsendable)?;
+            frontend::execute("", 0, &mut self.messages).map_err(unsendable)?;
         }
         Ok(self)
     }
@@ -48,29 +41,29 @@ impl Request {
     pub fn statement(mut self, sql: &str, params: &Params<'_>, row_limit: Option<u64>) -> Result<Self> {
         self.parse(sql, params)?;
         self.bind(params)?;
-        frontend::describe(b'P', "", &mut self.0).map_err(unsendable)?;
+        frontend::describe(b'P', "", &mut self.messages).map_err(unsendable)?;
         let rows = row_limit.and_then(|rows| i32::try_from(rows.max(1)).ok());
-        frontend::execute("", rows.unwrap_or(0), &mut self.0).map_err(unsendable)?;
+        frontend::execute("", rows.unwrap_or(0), &mut self.messages).map_err(unsendable)?;
         Ok(self)
     }
 
     /// Asks for a statement's columns, without running it.
     pub fn describe(mut self, sql: &str, params: &Params<'_>) -> Result<Self> {
         self.parse(sql, params)?;
-        frontend::describe(b'S', "", &mut self.0).map_err(unsendable)?;
+        frontend::describe(b'S', "", &mut self.messages).map_err(unsendable)?;
         Ok(self)
     }
 
     /// Refuses the data that `COPY … FROM STDIN` waits for.
     pub fn refuse_copy(mut self) -> Result<Self> {
-        frontend::copy_fail("lazysql has no data to send; write the rows as INSERT statements", &mut self.0)
+        frontend::copy_fail("lazysql has no data to send; write the rows as INSERT statements", &mut self.messages)
             .map_err(unsendable)?;
         Ok(self)
     }
 
     pub fn finish(mut self) -> BytesMut {
-        frontend::sync(&mut self.0);
-        self.0
+        frontend::sync(&mut self.messages);
+        self.messages
     }
 
     fn parse(&mut self, sql: &str, params: &Params<'_>) -> Result<()> {
@@ -84,10 +77,11 @@ impl Request {
             Some(Value::Bytes(_)) => Type::BYTEA.oid(),
             Some(_) => 0,
         });
-        frontend::parse("", sql, types, &mut self.0).map_err(unsendable)
+        frontend::parse("", sql, types, &mut self.messages).map_err(unsendable)
     }
 
     fn bind(&mut self, params: &Params<'_>) -> Result<()> {
+        self.statements += 1;
         let formats = params.iter().map(|param| i16::from(matches!(param, Some(Value::Bytes(_)))));
         let write = |param: &Option<&Value<'_>>, out: &mut BytesMut| {
             match param {
@@ -100,7 +94,7 @@ impl Request {
             }
             Ok(IsNull::No)
         };
-        frontend::bind("", "", formats, params, write, [], &mut self.0).map_err(|_| {
+        frontend::bind("", "", formats, params, write, [], &mut self.messages).map_err(|_| {
             Error::new(Code::TooLarge, "the parameters are too large for PostgreSQL's protocol")
                 .help("send less at once")
         })

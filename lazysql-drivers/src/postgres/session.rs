@@ -4,12 +4,13 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use lazysql_core::catalog::{Catalog, CatalogQuery};
-use lazysql_core::driver::{Access, ApprovedWrite, Cancel, CheckedRead, RowSink, ServerInfo, Session, WriteTx};
+use lazysql_core::driver::{ApprovedWrite, Cancel, CheckedRead, RowSink, ServerInfo, Session, WriteTx};
 use lazysql_core::{Result, Value};
 
-use super::catalog::{self, TypeNames};
+use super::catalog::TypeNames;
 use super::connect::Connected;
-use super::read::{self, Read};
+use super::pins::ReadPins;
+use super::read::Read;
 use super::transport::Canceller;
 use super::wire::{Rows, State, Wire};
 use super::write::PostgresWrite;
@@ -23,30 +24,20 @@ pub(super) struct PostgresSession {
     pub types: TypeNames,
     /// Whether a cancel request may be on its way.
     pub cancel_pending: bool,
+    pub pins: ReadPins,
     server: ServerInfo,
-    /// The login's own `statement_timeout`. Ours never lifts it.
-    login_timeout: Option<Duration>,
 }
 
 impl PostgresSession {
-    pub async fn new(Connected { mut wire, canceller, server }: Connected, access: Access) -> Result<Self> {
-        let login_timeout = match access {
-            Access::Read => catalog::statement_timeout(&mut wire).await?,
-            Access::Write => None,
-        };
-        Ok(Self { wire, canceller, types: TypeNames::default(), cancel_pending: false, server, login_timeout })
-    }
-
-    /// The deadline to give the server.
-    pub fn timeout(&self, wanted: Duration) -> Duration {
-        self.login_timeout.map_or(wanted, |limit| limit.min(wanted))
+    pub fn new(Connected { wire, canceller, server, pins }: Connected) -> Self {
+        Self { wire, canceller, types: TypeNames::default(), cancel_pending: false, pins, server }
     }
 
     /// Runs one trusted catalog query with text parameters, read-only and in one round trip.
     pub async fn catalog_rows(&mut self, sql: &str, params: &[&str]) -> Result<Rows> {
         let params: Vec<_> = params.iter().map(|text| Value::Text((*text).into())).collect();
         let params: Vec<_> = params.iter().map(Some).collect();
-        let request = read::begin(self.timeout(CATALOG_TIMEOUT))?.statement(sql, &params, None)?;
+        let request = self.pins.begin(CATALOG_TIMEOUT)?.statement(sql, &params, None)?;
         let rows = self.wire.rows(request.commands(["ROLLBACK"])?).await;
         self.clean_up().await?;
         rows

@@ -138,6 +138,11 @@ impl Canceller {
         Ok(Self { route: Arc::new(route), request: request.into_inner().into() })
     }
 
+    /// The server process that the login named. It follows the request's length and code.
+    pub fn process(&self) -> i32 {
+        self.request.get(8..).and_then(<[u8]>::first_chunk).map_or(0, |id| i32::from_be_bytes(*id))
+    }
+
     /// Whether the server took the request. It hangs up once it has signalled the session, so after `true` the
     /// request can't hit a later statement.
     pub async fn deliver(&self) -> bool {

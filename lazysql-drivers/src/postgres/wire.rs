@@ -124,7 +124,7 @@ impl Wire {
     }
 
     /// Runs statements of our own to their end.
-    pub async fn run<'a>(&mut self, commands: impl IntoIterator<Item = &'a str>) -> Result<()> {
+    pub async fn run(&mut self, commands: impl IntoIterator<Item = impl AsRef<str>>) -> Result<()> {
         self.rows(Request::new().commands(commands)?).await.map(drop)
     }
 

@@ -5,9 +5,10 @@ use lazysql_core::driver::{Affected, Committed, RolledBack, RowSink, Step, Write
 use lazysql_core::{Code, Error, Result};
 
 use super::catalog::{self, TypeNames};
-use super::request::{PINS, Request};
+use super::pins;
+use super::request::Request;
 use super::values::Delivery;
-use super::wire::{LEXING, State, Wire};
+use super::wire::{State, Wire};
 
 pub(super) struct PostgresWrite {
     wire: Wire,
@@ -26,15 +27,6 @@ struct Standalone {
 impl PostgresWrite {
     pub fn new(wire: Wire) -> Self {
         Self { wire, types: TypeNames::default(), standalone: None }
-    }
-
-    /// Undoes a login's default, or an earlier statement's hidden change. PgBouncer keeps these two for each client.
-    async fn pin_lexing(&mut self) -> Result<()> {
-        if !self.wire.lexes_as_pinned() {
-            let commands = LEXING.map(|(name, value)| format!("SET {name} = '{value}'"));
-            self.wire.run([commands[0].as_str(), commands[1].as_str()]).await?;
-        }
-        Ok(())
     }
 
     fn failure(&self, step: Step<'_>) -> Result<()> {
@@ -65,13 +57,13 @@ impl PostgresWrite {
 #[async_trait]
 impl WriteTx for PostgresWrite {
     async fn open(&mut self, begin: Option<Step<'_>>) -> Result<()> {
-        self.wire.rows(Request::new().commands([begin.map_or("BEGIN", |step| step.sql())])?.commands(PINS)?).await?;
-        Ok(())
+        let request = Request::new().commands([begin.map_or("BEGIN", |step| step.sql())])?;
+        self.wire.rows(pins::for_transaction(request)?).await.map(drop)
     }
 
     async fn execute(&mut self, step: Step<'_>, rows: &mut dyn RowSink) -> Result<Affected> {
         let params: Vec<_> = step.params().collect();
-        self.pin_lexing().await?;
+        pins::restore_lexing(&mut self.wire).await?;
         if may_return_rows(step) {
             let missing = self.types.missing_for(&mut self.wire, Request::new().describe(step.sql(), &params)?).await?;
             self.failure(step)?;

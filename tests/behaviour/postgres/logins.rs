@@ -63,6 +63,13 @@ async fn a_self_signed_certificate_can_be_the_one_trusted() {
 }
 
 #[tokio::test]
+async fn a_certificate_of_the_first_version_still_encrypts() {
+    let server = Server::postgres(TRUST, Some("old"));
+    expect(&server, "postgres@127.0.0.1", "sslmode=require", Ok(true)).await;
+    expect(&server, "postgres@127.0.0.1", "sslrootcert=DIR/ca.crt", Err("sslmode=")).await;
+}
+
+#[tokio::test]
 async fn passwords_and_client_certificates_log_in_over_tls() {
     let rules =
         "local all all trust\nhostssl all postgres 127.0.0.1/32 cert\nhostssl all app 127.0.0.1/32 scram-sha-256";

@@ -24,7 +24,8 @@ pub struct Server {
 
 impl Server {
     /// PostgreSQL with the given pg_hba.conf. `server.crt` names only 127.0.0.1, `client.crt` names `postgres`, and
-    /// `ca.crt` signed both. `self.crt` and `other.crt` signed themselves. It presents `certificate`.
+    /// `ca.crt` signed both. `self.crt` and `other.crt` signed themselves, and `old.crt` has no extensions.
+    /// It presents `certificate`.
     pub fn postgres(rules: &str, certificate: Option<&str>) -> Self {
         let mut server = Self::new();
         server.run("initdb", "-D data --username=postgres --encoding=UTF8 --no-locale --no-sync");
@@ -38,6 +39,9 @@ impl Server {
             server.certify("self", "self", address);
             server.certify("server", "server", &format!("{signed} {address}"));
             server.certify("client", "postgres", signed);
+            server.run("openssl", "req -new -key server.key -subj /CN=old -out old.csr");
+            server.run("openssl", "x509 -req -in old.csr -CA ca.crt -CAkey ca.key -out old.crt");
+            server.run("openssl", "pkey -in server.key -out old.key");
             settings += &format!(
                 "ssl = on\nssl_ca_file = '../ca.crt'\nssl_cert_file = '../{name}.crt'\nssl_key_file = '../{name}.key'\n"
             );

@@ -102,6 +102,7 @@ async fn a_warm_read_is_one_request() {
     let before = proxy.requests();
     ok(client.query(read()).await);
     assert_eq!(proxy.requests() - before, 1);
+    assert_eq!(proxy.requests_with("bytea_output"), 1, "a direct session is pinned once");
 }
 
 #[tokio::test]

@@ -1,0 +1,78 @@
+//! The settings that decide how a statement is lexed, and how exactly values are written.
+
+use std::time::Duration;
+
+use lazysql_core::Result;
+
+use super::request::Request;
+use super::wire::{LEXING, Wire};
+
+/// `DateStyle = ISO` leaves the order of day and month in input as it was.
+const PINS: [(&str, &str); 5] = [
+    LEXING[0],
+    ("extra_float_digits", "3"),
+    ("bytea_output", "hex"),
+    ("DateStyle", "ISO"),
+    ("IntervalStyle", "postgres"),
+];
+
+/// Adds the pins to a request, for the transaction that it has begun.
+pub(super) fn for_transaction(request: Request) -> Result<Request> {
+    request.commands(PINS.map(|(name, value)| format!("SET LOCAL {name} = '{value}'")))
+}
+
+/// Undoes a login's default, or an earlier statement's hidden change. PgBouncer keeps these for each client.
+pub(super) async fn restore_lexing(wire: &mut Wire) -> Result<()> {
+    if !wire.lexes_as_pinned() {
+        wire.run(LEXING.map(|(name, value)| format!("SET {name} = '{value}'"))).await?;
+    }
+    Ok(())
+}
+
+/// How a session's reads are set up. The default takes nothing for granted.
+#[derive(Default)]
+pub(super) struct ReadPins {
+    /// Whether the pins hold for the whole session, which spares each read from setting them.
+    are_standing: bool,
+    /// The login's own `statement_timeout`. Ours never lifts it.
+    login_timeout: Option<Duration>,
+}
+
+impl ReadPins {
+    /// Pins the session, if the server process is ours alone. Behind a pooler its settings would reach other clients
+    /// and not come back to us; a pooler shows itself by the made-up `process` that it gives for cancelling.
+    pub async fn set(wire: &mut Wire, process: i32) -> Result<Self> {
+        let is_pooled = format!("pg_catalog.pg_backend_pid() OPERATOR(pg_catalog.<>) {process}");
+        let pins = PINS.iter().chain(&[("default_transaction_read_only", "on")]);
+        let pins: String =
+            pins.map(|(name, value)| format!(", pg_catalog.set_config('{name}', '{value}', {is_pooled})")).collect();
+        let sql = format!("SELECT {is_pooled}, pg_catalog.current_setting('statement_timeout'){pins}");
+        Ok(match wire.rows(Request::new().commands([sql])?).await?.first().map(Vec::as_slice) {
+            Some([Some(is_pooled), Some(timeout), ..]) => {
+                Self { are_standing: is_pooled == "f", login_timeout: duration(timeout) }
+            }
+            _ => Self::default(),
+        })
+    }
+
+    /// The deadline that the server gets.
+    pub fn timeout(&self, wanted: Duration) -> Duration {
+        self.login_timeout.map_or(wanted, |limit| limit.min(wanted))
+    }
+
+    /// Starts a request with a read-only transaction, pinned and with a deadline.
+    pub fn begin(&self, timeout: Duration) -> Result<Request> {
+        let millis = self.timeout(timeout).as_micros().div_ceil(1000).clamp(1, i32::MAX as u128);
+        let request =
+            Request::new().commands(["BEGIN READ ONLY", &format!("SET LOCAL statement_timeout = {millis}")])?;
+        if self.are_standing { Ok(request) } else { for_transaction(request) }
+    }
+}
+
+/// Reads a time as the server shows it. `0`, for none, has no unit.
+fn duration(shown: &str) -> Option<Duration> {
+    let units = [("ms", 1), ("s", 1000), ("min", 60_000), ("h", 3_600_000), ("d", 86_400_000)];
+    let millis =
+        units.iter().find_map(|(unit, millis)| shown.strip_suffix(unit)?.parse::<u64>().ok()?.checked_mul(*millis));
+    millis.map(Duration::from_millis)
+}
