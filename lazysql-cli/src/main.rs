@@ -1,1 +1,5 @@
-fn main() {}
+//! The `lazysql` binary.
+
+fn main() -> std::process::ExitCode {
+    lazysql_cli::run(lazysql_drivers::registry())
+}

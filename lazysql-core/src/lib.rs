@@ -32,4 +32,4 @@ pub mod vet;
 pub use error::{Code, Error, Result, SqlDetail};
 #[cfg(feature = "gate")]
 pub use response::{Cut, Edit, Finished, Paging, Response, ResultSet, Status};
-pub use value::{Column, Value};
+pub use value::{Column, Value, params_from_json};

@@ -87,6 +87,9 @@ pub struct Response {
     /// The server's notices and warnings.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub notices: Vec<String>,
+    /// The fields of an answer that isn't rows, such as a list of connections.
+    #[serde(skip)]
+    pub fields: serde_json::Map<String, serde_json::Value>,
     /// This caller's earlier reviews that have ended since, and that it hasn't asked about.
     #[serde(skip)]
     pub finished_reviews: Vec<Finished>,

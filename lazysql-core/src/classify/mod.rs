@@ -10,6 +10,8 @@ mod grammar;
 pub mod grounds;
 mod hazards;
 pub mod lex;
+#[cfg(feature = "gate")]
+pub(crate) mod passwords;
 pub mod query;
 pub mod references;
 mod script;

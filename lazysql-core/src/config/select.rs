@@ -19,6 +19,13 @@ impl Config {
         Ok(self.connections.iter().filter_map(|entry| self.configured(entry, registry).ok()).collect())
     }
 
+    /// The usable connections, and then the disabled ones, for the user's own overview.
+    pub fn listed(&self, registry: &Registry) -> Result<Vec<Connection>> {
+        let is_listed =
+            |entry: &&Connection| !entry.enabled && self.allows(&entry.name) && self.environment.url.is_none();
+        Ok(self.usable(registry)?.into_iter().chain(self.connections.iter().filter(is_listed).cloned()).collect())
+    }
+
     /// The connection called `name`, or the only one. With `direct`, a URL or a file is taken too.
     pub fn select(&self, name: Option<&str>, direct: bool, registry: &Registry) -> Result<Connection> {
         match (&self.environment.url, name) {

@@ -17,7 +17,7 @@ use crate::driver::{Access, Secret};
 use crate::error::{Code, Error, Result};
 use crate::policy::{self, Verdict};
 use crate::response::{Response, Status};
-use crate::review::{Claim, Decision, Proposal, Record, Review, State, Verb};
+use crate::review::{Claim, Decision, Proposal, Review, State, Verb};
 use crate::text;
 
 /// For how long an applied write makes its twin suspect.
@@ -54,7 +54,7 @@ impl Gate {
         let reason = reason.filter(|reason| !reason.trim().is_empty());
         match self.close(&proposal, Verb::Reject { reason }, &user_name(), None).await? {
             Some(response) => Ok(response),
-            None => Err(closed(&self.record(id).await?)),
+            None => Err(self.record(id).await?.already_decided()),
         }
     }
 
@@ -87,7 +87,7 @@ impl Gate {
         };
         let claim = Claim { time: Timestamp::now(), by, verb };
         let Some(_hold) = self.0.store.claim(&proposal.id, &claim).await? else {
-            return Err(closed(&self.record(&proposal.id).await?));
+            return Err(self.record(&proposal.id).await?.already_decided());
         };
         let began = Instant::now();
         let intent = self.review_event(Kind::Intent, Status::Running, proposal, Some(&claim));
@@ -158,14 +158,8 @@ impl Gate {
 
     async fn pending(&self, id: &str) -> Result<Proposal> {
         let record = self.record(id).await?;
-        if record.state() == State::Pending { Ok(record.proposal) } else { Err(closed(&record)) }
+        if record.state() == State::Pending { Ok(record.proposal) } else { Err(record.already_decided()) }
     }
-}
-
-fn closed(record: &Record) -> Error {
-    let (id, state) = (&record.proposal.id, text::name_of(&record.state()));
-    Error::new(Code::ReviewClosed, format!("review {id} is already {state}, and a review is decided once"))
-        .help(format!("see `lazysql proposal show {id}`"))
 }
 
 fn user_name() -> String {

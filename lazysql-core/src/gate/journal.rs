@@ -5,8 +5,9 @@ use std::time::{Duration, Instant};
 
 use super::{Caller, Gate, Request};
 use crate::audit::{Event, Kind};
-use crate::classify::MAX_SQL_BYTES;
+use crate::classify::{MAX_SQL_BYTES, Span, passwords};
 use crate::config::{Connection, Limits};
+use crate::dialect;
 use crate::driver::Target;
 use crate::error::Error;
 use crate::response::{Response, Status};
@@ -52,7 +53,7 @@ impl Gate {
             connection: connection.map(|connection| connection.name.as_str().into()),
             target: target.map(Target::to_string),
             purpose: request.purpose.as_deref().map(Cow::from),
-            sql: (!request.sql.is_empty()).then(|| self.loggable(target, &request.sql)),
+            sql: (!request.sql.is_empty()).then(|| self.without_secrets(target, &request.sql)),
             params: plain(&request.params),
             duration_ms: Some(milliseconds(began.elapsed())),
             ..Event::new(Kind::Call, response.status, caller.source)
@@ -103,16 +104,37 @@ impl Gate {
             review_id: Some(proposal.id.as_str().into()),
             decided_by: claim.map(|claim| claim.by.as_str().into()),
             purpose: proposal.purpose.as_deref().map(Cow::from),
-            sql: Some(self.loggable(target, sql)),
-            original_sql: (*sql != proposal.sql).then(|| self.loggable(target, &proposal.sql)),
+            sql: Some(self.without_secrets(target, sql)),
+            original_sql: (*sql != proposal.sql).then(|| self.without_secrets(target, &proposal.sql)),
             params: plain(&proposal.params),
             ..Event::new(kind, status, &proposal.source)
         }
     }
 
-    /// SQL as the log may hold it.
-    pub(super) fn loggable<'a>(&self, _target: Option<&Target>, sql: &'a str) -> Cow<'a, str> {
-        if sql.len() > MAX_SQL_BYTES { text::excerpt(sql, 1_000) } else { sql.into() }
+    /// SQL as the log may hold it: each password that it sets is starred out, byte for byte, so that spans still hold.
+    pub fn without_secrets<'a>(&self, target: Option<&Target>, sql: &'a str) -> Cow<'a, str> {
+        let mut shown = if sql.len() > MAX_SQL_BYTES { text::excerpt(sql, 1_000) } else { sql.into() };
+        for span in self.passwords(target, &shown) {
+            shown.to_mut().replace_range(span.clone(), &"*".repeat(span.len()));
+        }
+        shown
+    }
+
+    /// A server's error may quote the SQL that it refused.
+    pub(super) fn scrub(&self, error: &mut Error, target: &Target, sql: &str) {
+        for password in self.passwords(Some(target), sql).into_iter().filter_map(|span| sql.get(span)) {
+            for text in [Some(&mut error.message), error.sql.detail.as_mut()].into_iter().flatten() {
+                *text = text.replace(&format!("'{password}"), "'***").replace(&format!("\"{password}"), "\"***");
+            }
+        }
+    }
+
+    /// Where the dialect is unknown, whatever any dialect takes for a password is one.
+    fn passwords(&self, target: Option<&Target>, sql: &str) -> Vec<Span> {
+        let own = target.and_then(|target| self.0.registry.driver(target).ok()?.dialect().grammar());
+        let others = dialect::built_in().iter().filter(|_| own.is_none()).filter_map(|dialect| dialect.grammar());
+        let found = own.into_iter().chain(others).flat_map(|grammar| passwords::find(grammar.lexicon(), sql));
+        found.filter(|span| sql.get(span.clone()).is_some_and(|password| !password.is_empty())).collect()
     }
 
     fn render(&self, caller: &Caller, limits: &Limits, mut response: Response) -> Response {

@@ -4,6 +4,7 @@ mod builder;
 mod collect;
 mod decide;
 mod journal;
+mod listing;
 mod pool;
 mod propose;
 mod read;
@@ -17,7 +18,7 @@ use std::sync::Arc;
 
 pub use builder::GateBuilder;
 pub use request::{Caller, OnWrite, Request};
-use tokio_util::sync::CancellationToken;
+pub use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
 use crate::audit::AuditSink;

@@ -143,8 +143,11 @@ impl Gate {
         if let Verb::Approve { sql, .. } = &claim.verb
             && *sql != proposal.sql
         {
-            let shown = |sql| self.loggable(Some(&proposal.target), sql).into_owned();
+            let shown = |sql| self.without_secrets(Some(&proposal.target), sql).into_owned();
             response.edit = Some(Edit { original_sql: shown(&proposal.sql), executed_sql: shown(sql) });
+        }
+        if let (Verb::Approve { sql, .. }, Some(error)) = (&claim.verb, &mut response.error) {
+            self.scrub(error, &proposal.target, sql);
         }
         let response = response.rendered(Format::Json, proposal.limits.response_chars());
         let outcome = Outcome { time: Timestamp::now(), response };

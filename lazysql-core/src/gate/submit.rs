@@ -22,7 +22,7 @@ pub(super) struct Held {
 }
 
 enum Routed {
-    Answered(Response),
+    Answered(Box<Response>),
     Held(Held),
 }
 
@@ -35,7 +35,7 @@ impl Gate {
             Err(error) => return self.answer_call(&request, None, began, error.into()).await,
         };
         let response = match self.route(&connection, &request).await {
-            Ok(Routed::Answered(response)) => response,
+            Ok(Routed::Answered(response)) => *response,
             Ok(Routed::Held(held)) => match self.propose(&connection, &request, held).await {
                 Ok(answered) => return answered,
                 Err(error) => error.into(),
@@ -141,7 +141,7 @@ impl Job for Route<'_> {
                     Err(refusal) if refusal.code == Code::NeedsReview => {
                         format!("the database refused it as a write ({})", refusal.message)
                     }
-                    done => return done.map(Routed::Answered),
+                    done => return done.map(|response| Routed::Answered(response.into())),
                 },
             });
             analysis.effect = Effect::Write;

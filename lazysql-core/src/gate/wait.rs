@@ -10,7 +10,7 @@ use super::pool::lock;
 use super::propose::POLL;
 use super::settle::Standing;
 use super::{Caller, Gate};
-use crate::error::Result;
+use crate::error::{Code, Error, Result};
 use crate::response::{Finished, Response, Status};
 use crate::review::Proposal;
 use crate::text;
@@ -121,13 +121,27 @@ impl Drop for Waiting<'_> {
 
 impl Gate {
     /// Waits for a review to end, for as long as `caller` allows, and says how it stands.
-    pub async fn resume(&self, id: &str, caller: Caller) -> Response {
+    ///
+    /// A caller that repeats its `sql` must repeat the review's, so that it can't take one write's outcome for another's.
+    pub async fn resume(&self, id: &str, sql: Option<&str>, caller: Caller) -> Response {
         let _running = self.0.tasks.token();
-        if let Some(own) = self.0.own_reviews.get(id) {
-            let response = self.wait_for(&own, &caller, false).await;
-            return self.answer_review(&caller, &own.proposal, response).await;
-        }
-        match self.wait_for_other(id, &caller).await {
+        let waited = async {
+            let own = self.0.own_reviews.get(id);
+            let proposal = match &own {
+                Some(own) => own.proposal.clone(),
+                None => Arc::new(self.0.store.load(id).await?.proposal),
+            };
+            if sql.is_some_and(|sql| sql.trim() != proposal.sql.trim()) {
+                return Err(Error::new(Code::InvalidArgument, format!("review {id} is for other SQL"))
+                    .help("send reviewId alone to wait for it, or sql alone to ask for a new write"));
+            }
+            let response = match &own {
+                Some(own) => self.wait_for(own, &caller, false).await,
+                None => self.wait_for_other(&proposal, &caller).await?,
+            };
+            Ok((proposal, response))
+        };
+        match waited.await {
             Ok((proposal, response)) => self.answer_review(&caller, &proposal, response).await,
             Err(error) => self.refuse(caller, error).await,
         }
@@ -155,22 +169,20 @@ impl Gate {
     }
 
     /// A review from another process, or one that was already reported. Its rows are for those who may use its target.
-    async fn wait_for_other(&self, id: &str, caller: &Caller) -> Result<(Proposal, Response)> {
-        let proposal = self.0.store.load(id).await?.proposal;
+    async fn wait_for_other(&self, proposal: &Proposal, caller: &Caller) -> Result<Response> {
+        let id = &proposal.id;
         if !self.0.direct_targets && !self.connections()?.iter().any(|c| c.target.without_secret() == proposal.target) {
             let cause = format!("review {id} is for a connection that this server doesn't offer");
-            return Err(
-                crate::Error::new(crate::Code::ConnectionNotAllowed, cause).help("ask the user for its outcome")
-            );
+            return Err(Error::new(Code::ConnectionNotAllowed, cause).help("ask the user for its outcome"));
         }
         let began = std::time::Instant::now();
         loop {
             let is_due =
                 began.elapsed() >= caller.wait || caller.cancel.is_cancelled() || self.0.closing.is_cancelled();
-            match self.settle(&proposal).await? {
-                Standing::Ended(response) => return Ok((proposal, *response)),
-                Standing::Running if is_due => return Ok((proposal, still_running())),
-                Standing::Pending if is_due => return Ok((proposal, self.still_pending(id))),
+            match self.settle(proposal).await? {
+                Standing::Ended(response) => return Ok(*response),
+                Standing::Running if is_due => return Ok(still_running()),
+                Standing::Pending if is_due => return Ok(self.still_pending(id)),
                 Standing::Running | Standing::Pending => tokio::time::sleep(POLL).await,
             }
         }

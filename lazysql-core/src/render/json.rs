@@ -1,6 +1,7 @@
 //! The default payload: compact JSON, with every cut announced before the rows.
 
 use serde::{Serialize, Serializer};
+use serde_json::{Map, Value as Json};
 
 use crate::error::Error;
 use crate::response::{Edit, Finished, Response, ResultSet, Status};
@@ -28,6 +29,8 @@ struct Payload<'a> {
     notices: &'a [String],
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     finished_reviews: &'a [Finished],
+    #[serde(flatten)]
+    fields: &'a Map<String, Json>,
     #[serde(flatten)]
     body: Body<'a>,
 }
@@ -68,22 +71,43 @@ impl Serialize for Row<'_> {
     }
 }
 
-fn rows(result: &ResultSet) -> Body<'_> {
+fn rows(result: &ResultSet, with_rows: bool) -> Body<'_> {
     let columns = result.columns.as_ref();
     Body {
         truncated: result.is_truncated(),
         more: super::cut_note(result),
         columns: columns.map(|columns| columns.iter().map(|column| column.name.as_str()).collect()),
         types: columns.map(|columns| columns.iter().map(|column| column.type_name.as_str()).collect()),
-        rows: columns.map(|_| Rows(&result.rows)),
+        rows: columns.filter(|_| with_rows).map(|_| Rows(&result.rows)),
         ..Body::default()
     }
 }
 
 pub(super) fn render(response: &Response) -> String {
+    // Only a map with keys that aren't text can fail, and there is none.
+    serde_json::to_string(&payload(response, true)).unwrap_or_default()
+}
+
+/// The payload as a tree, from which the other formats take all but their rows.
+pub(super) fn fields(response: &Response, with_rows: bool) -> Map<String, Json> {
+    match serde_json::to_value(payload(response, with_rows)) {
+        Ok(Json::Object(fields)) => fields,
+        _ => Map::new(),
+    }
+}
+
+/// Visits the object of each result, which for a single one is the payload itself.
+pub(super) fn each_result(fields: &mut Map<String, Json>, mut visit: impl FnMut(&mut Map<String, Json>)) {
+    match fields.get_mut("results").and_then(Json::as_array_mut) {
+        Some(results) => results.iter_mut().filter_map(Json::as_object_mut).for_each(visit),
+        None => visit(fields),
+    }
+}
+
+fn payload(response: &Response, with_rows: bool) -> Payload<'_> {
     let left_out = response.results_left_out;
     let body = match response.results.as_slice() {
-        [only] if left_out == 0 && response.status == Status::Ok => rows(only),
+        [only] if left_out == 0 && response.status == Status::Ok => rows(only, with_rows),
         several => Body {
             truncated: left_out > 0 || several.iter().any(ResultSet::is_truncated),
             more: (left_out > 0).then(|| format!("{left_out} more result(s) don't fit in the answer's size limit.")),
@@ -92,13 +116,13 @@ pub(super) fn render(response: &Response) -> String {
                 .map(|result| Body {
                     statement: Some(result.statement),
                     rows_affected: result.rows_affected,
-                    ..rows(result)
+                    ..rows(result, with_rows)
                 })
                 .collect(),
             ..Body::default()
         },
     };
-    let payload = Payload {
+    Payload {
         status: response.status,
         review_id: response.review_id.as_deref(),
         error: response.error.as_ref(),
@@ -109,8 +133,7 @@ pub(super) fn render(response: &Response) -> String {
         rows_affected: response.rows_affected,
         notices: &response.notices,
         finished_reviews: &response.finished_reviews,
+        fields: &response.fields,
         body,
-    };
-    // Only a map with keys that aren't text can fail, and there is none.
-    serde_json::to_string(&payload).unwrap_or_default()
+    }
 }

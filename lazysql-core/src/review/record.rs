@@ -6,7 +6,9 @@ use serde::{Deserialize, Serialize};
 use crate::classify::{Analysis, Span};
 use crate::config::Limits;
 use crate::driver::Target;
+use crate::error::{Code, Error};
 use crate::response::{Response, Status};
+use crate::text;
 use crate::value::Value;
 
 /// What was asked for.
@@ -176,6 +178,13 @@ impl Record {
             Some(Status::Partial) => State::Partial,
             Some(Status::Unknown) => State::Unknown,
         }
+    }
+
+    /// The error for a decision that comes too late.
+    pub fn already_decided(&self) -> Error {
+        let (id, state) = (&self.proposal.id, text::name_of(&self.state()));
+        Error::new(Code::ReviewClosed, format!("review {id} is already {state}, and a review is decided once"))
+            .help(format!("see `lazysql proposal show {id}`"))
     }
 
     /// The SQL that was approved, or else the SQL that was asked for.

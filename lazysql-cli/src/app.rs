@@ -1,0 +1,84 @@
+//! What every command starts from.
+
+use lazysql_core::config::Environment;
+use lazysql_core::driver::Registry;
+use lazysql_core::gate::{Caller, Gate, GateBuilder, Request};
+use lazysql_core::render::Format;
+use lazysql_core::{Response, Result};
+
+use crate::output::Output;
+
+pub(crate) struct App {
+    pub(crate) registry: Registry,
+    pub(crate) environment: Environment,
+    pub(crate) output: Output,
+}
+
+impl App {
+    pub(crate) fn new(registry: Registry, output: Output) -> Result<Self> {
+        Ok(Self { registry, environment: Environment::from_process()?, output })
+    }
+
+    pub(crate) fn builder(&self) -> GateBuilder {
+        Gate::builder(self.registry.clone()).environment(self.environment.clone())
+    }
+
+    /// The gate for someone at a shell, who may name a URL or a file.
+    pub(crate) fn gate(&self) -> Result<Gate> {
+        self.builder().direct_targets().build()
+    }
+
+    pub(crate) fn caller(&self, format: Option<Format>) -> Caller {
+        let mut caller = Caller::new("cli");
+        caller.format = self.output.format(format);
+        caller
+    }
+}
+
+/// Submits a request, which an interrupt cancels on the server too.
+pub(crate) async fn submit(gate: &Gate, request: Request) -> Response {
+    let cancel = request.caller.cancel.clone();
+    let response = interruptible(gate.submit(request), || cancel.cancel()).await;
+    if cancel.is_cancelled() {
+        gate.shutdown().await;
+    }
+    response
+}
+
+/// Runs `work` to its end, calling `stop` at each interrupt.
+pub(crate) async fn interruptible<T>(work: impl Future<Output = T>, stop: impl Fn()) -> T {
+    let interrupts = async {
+        loop {
+            interrupted().await;
+            stop();
+        }
+    };
+    tokio::select! {
+        biased;
+        never = interrupts => never,
+        done = work => done,
+    }
+}
+
+/// Completes when the user or the system asks this process to stop.
+#[cfg(unix)]
+pub(crate) async fn interrupted() {
+    use tokio::signal::unix::{SignalKind, signal};
+    let on = async |kind| match signal(kind) {
+        Ok(mut signal) => drop(signal.recv().await),
+        Err(_) => std::future::pending().await,
+    };
+    tokio::select! {
+        () = on(SignalKind::interrupt()) => {}
+        () = on(SignalKind::terminate()) => {}
+        () = on(SignalKind::hangup()) => {}
+    }
+}
+
+/// Completes when the user asks this process to stop.
+#[cfg(not(unix))]
+pub(crate) async fn interrupted() {
+    if tokio::signal::ctrl_c().await.is_err() {
+        std::future::pending().await
+    }
+}

@@ -1,0 +1,36 @@
+//! `lazysql mcp`
+
+use lazysql_core::Result;
+use lazysql_core::driver::Secret;
+use lazysql_core::gate::Gate;
+use lazysql_core::render::Format;
+
+use crate::app::{App, interrupted};
+use crate::output::{Exit, Output};
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// Serve only this database. Other users can see arguments, so put a URL with a password in LAZY_SQL_URL
+    #[arg(long)]
+    url: Option<String>,
+    /// The format of answers: json, toon, markdown, tsv, csv, jsonl or table
+    #[arg(long, default_value = "json")]
+    format: Format,
+}
+
+pub(super) async fn run(app: &App, args: Args) -> Result<Exit> {
+    // Standard output belongs to the protocol.
+    let output = Output { json: false };
+    let mut environment = app.environment.clone();
+    environment.url = args.url.map(Secret::new).or(environment.url);
+    let builder = Gate::builder(app.registry.clone()).environment(environment);
+    let gate = builder.on_warning(move |warning| output.remark(&format!("warning: {warning}"))).build()?;
+    // A bad config stops the server here, where the client shows why. Later damage fails each call instead.
+    if let Err(error) = gate.connections() {
+        return Ok(output.fail(error));
+    }
+    let mut options = lazysql_mcp::Options::default();
+    options.format = args.format;
+    lazysql_mcp::serve(gate, options, interrupted()).await;
+    Ok(Exit::Done)
+}

@@ -1,0 +1,55 @@
+//! The commands, a file each.
+
+mod apply;
+mod classify;
+mod demo;
+mod list;
+mod log;
+mod mcp;
+mod proposal;
+mod propose;
+mod query;
+
+use lazysql_core::Result;
+
+use crate::app::App;
+use crate::output::Exit;
+
+#[derive(clap::Subcommand)]
+pub(crate) enum Command {
+    /// Try it on a small SQLite shop: a read, a block and a review
+    Demo,
+    /// Serve an AI tool over standard input and output
+    Mcp(mcp::Args),
+    /// Run a read
+    Query(query::Args),
+    /// Put a write up for review
+    Propose(propose::Args),
+    /// List, show or reject reviews
+    #[command(subcommand)]
+    Proposal(proposal::Command),
+    /// Decide a review, as a human at a terminal
+    Apply(apply::Args),
+    /// Say whether SQL is a read, a write or forbidden, without a database
+    Classify(classify::Args),
+    /// List the connections
+    List,
+    /// Show the audit log
+    Log(log::Args),
+}
+
+impl Command {
+    pub(crate) async fn run(self, app: &App) -> Result<Exit> {
+        match self {
+            Self::Demo => demo::run(app).await,
+            Self::Mcp(args) => mcp::run(app, args).await,
+            Self::Query(args) => query::run(app, args).await,
+            Self::Propose(args) => propose::run(app, args).await,
+            Self::Proposal(command) => proposal::run(app, command).await,
+            Self::Apply(args) => apply::run(app, args).await,
+            Self::Classify(args) => classify::run(app, args),
+            Self::List => list::run(app),
+            Self::Log(args) => log::run(app, &args),
+        }
+    }
+}

@@ -1,0 +1,124 @@
+//! The approver that asks at a terminal.
+
+mod editor;
+mod sheet;
+
+use std::io::{IsTerminal, Write};
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use async_trait::async_trait;
+use lazysql_core::driver::{Secret, Target};
+use lazysql_core::review::{Answer, Approver, Decision, Review};
+use lazysql_core::text;
+pub(crate) use sheet::Sheet;
+use tokio::sync::Mutex;
+use tokio::task::JoinHandle;
+
+pub(crate) struct Terminal {
+    /// Reviews arrive unasked, so keys pressed before one was shown were not meant for it.
+    drops_type_ahead: bool,
+    /// A read can't be taken back, so one that an ended review left behind serves the next question.
+    reading: Mutex<Option<JoinHandle<Option<String>>>>,
+    is_editing: AtomicBool,
+}
+
+impl Terminal {
+    /// `None` unless a human can both read the review and answer.
+    pub(crate) fn open(drops_type_ahead: bool) -> Option<Self> {
+        let is_there =
+            std::io::stdin().is_terminal() && (std::io::stderr().is_terminal() || std::io::stdout().is_terminal());
+        is_there.then(|| Self { drops_type_ahead, reading: Mutex::default(), is_editing: AtomicBool::new(false) })
+    }
+
+    pub(crate) fn say(&self, text: &str) {
+        let mut screen: Box<dyn Write> =
+            if std::io::stderr().is_terminal() { Box::new(std::io::stderr()) } else { Box::new(std::io::stdout()) };
+        let _ = screen.write_all(text::visible(text).as_bytes()).and_then(|()| screen.flush());
+    }
+
+    /// `None` if the human gives none.
+    pub(crate) fn password(&self, target: &Target) -> Option<Secret> {
+        // A read that is left over would take the password's line, and the prompt would hang.
+        if self.reading.try_lock().is_ok_and(|reading| reading.as_ref().is_some_and(|read| !read.is_finished())) {
+            return None;
+        }
+        self.say(&format!("Password for {} (empty to stop): ", text::visible_line(&target.to_string())));
+        rpassword::read_password().ok().filter(|password| !password.is_empty()).map(Secret::new)
+    }
+
+    /// Completes at an interrupt that isn't meant for the editor.
+    pub(crate) async fn interrupted(&self, interrupt: impl AsyncFn()) {
+        interrupt().await;
+        while self.is_editing.load(Ordering::Relaxed) {
+            interrupt().await;
+        }
+        self.say("\nNothing ran.\n");
+    }
+
+    /// `None` at the end of input.
+    async fn ask(&self, question: &str) -> Option<String> {
+        let mut reading = self.reading.lock().await;
+        reading.take_if(|read| read.is_finished());
+        self.say(question);
+        let read = reading.get_or_insert_with(|| tokio::task::spawn_blocking(|| std::io::stdin().lines().next()?.ok()));
+        let line = read.await.ok().flatten();
+        *reading = None;
+        line
+    }
+
+    fn show(&self, review: &Review) {
+        self.say(&format!("\n{}\n", Sheet::of_review(review)));
+        #[cfg(unix)]
+        if self.drops_type_ahead {
+            let _ = rustix::termios::tcflush(std::io::stdin(), rustix::termios::QueueSelector::IFlush);
+        }
+    }
+
+    /// Lets the human change `draft`, which keeps their work even if the gate refuses it.
+    async fn edit(&self, review: &Review, draft: &mut String) -> lazysql_core::Result<Review> {
+        self.is_editing.store(true, Ordering::Relaxed);
+        let edited = editor::edit(draft);
+        // An interrupt that the editor took is seen at the next turn of the runtime.
+        tokio::time::sleep(std::time::Duration::from_millis(10)).await;
+        self.is_editing.store(false, Ordering::Relaxed);
+        *draft = edited?;
+        let is_unchanged = draft.trim_end() == review.proposal().sql.trim_end();
+        review.edit(if is_unchanged { &review.proposal().sql } else { draft.trim_end() }).await
+    }
+}
+
+#[async_trait]
+impl Approver for Terminal {
+    async fn present(&self, review: &Review) -> Answer {
+        let (mut edited, mut draft) = (None::<Review>, review.sql().to_owned());
+        let question =
+            format!("Run this on {}? (e: edit, r: reject) [y/N] ", text::visible_line(&review.proposal().connection));
+        self.show(review);
+        loop {
+            let Some(line) = self.ask(&question).await else { return Answer::Unavailable };
+            let (word, rest) = line.trim().split_once(' ').unwrap_or((line.trim(), ""));
+            match (word.to_lowercase().as_str(), rest) {
+                ("y" | "yes", "") => {
+                    return Answer::Decided(
+                        edited.map_or(Decision::Approve, |edit| Decision::ApproveEdit(edit.into())),
+                    );
+                }
+                ("" | "n" | "no", "") => return Answer::Deferred,
+                ("r" | "reject", "") => {
+                    return Answer::Decided(Decision::Reject(self.ask("Reason (optional): ").await));
+                }
+                ("r" | "reject", reason) => return Answer::Decided(Decision::Reject(Some(reason.to_owned()))),
+                ("e" | "edit", "") => match self.edit(review, &mut draft).await {
+                    Ok(edit) => self.show(edited.insert(edit)),
+                    Err(error) => {
+                        self.show(edited.as_ref().unwrap_or(review));
+                        self.say(&format!(
+                            "Your edit was not taken: {error}\nThe SQL above stands; e reopens your text.\n"
+                        ));
+                    }
+                },
+                _ => self.say("Answer y, n, e or r.\n"),
+            }
+        }
+    }
+}

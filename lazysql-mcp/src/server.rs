@@ -1,0 +1,97 @@
+//! Lists the tools and runs their calls, each in a task of its own.
+
+use std::time::Duration;
+
+use lazysql_core::gate::{Caller, Gate};
+use lazysql_core::text;
+use rmcp::model::{
+    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, ErrorData, Implementation, ListToolsResult,
+    PaginatedRequestParams, ProgressNotificationParam, ServerCapabilities, ServerConfig,
+};
+use rmcp::service::RequestContext;
+use rmcp::{RoleServer, ServerHandler};
+
+use crate::Options;
+use crate::arguments::Arguments;
+use crate::tools::{self, Call, Reply, Tool};
+use crate::transport::RawArguments;
+
+/// Some clients restart their timeout at each notification.
+const PROGRESS_INTERVAL: Duration = Duration::from_secs(5);
+
+pub(crate) struct Server {
+    gate: Gate,
+    options: Options,
+}
+
+impl Server {
+    pub(crate) fn new(gate: Gate, options: Options) -> Self {
+        Self { gate, options }
+    }
+
+    async fn run(&self, tool: &Tool, context: &RequestContext<RoleServer>) -> Reply {
+        let mut caller = Caller::new("mcp");
+        caller.client = context.client_info().map(|client| text::excerpt(&client.name, 80).into_owned());
+        caller.format = self.options.format;
+        caller.cancel = context.ct.clone();
+        let raw = context.extensions.get::<RawArguments>().map(|raw| &*raw.0);
+        let ran = async {
+            let arguments = Arguments::parse(raw, tool.arguments)?;
+            caller.format = arguments.text("format")?.map_or(Ok(caller.format), |name| name.parse())?;
+            (tool.run)(Call { gate: &self.gate, caller: caller.clone(), arguments }).await
+        };
+        match ran.await {
+            Ok(reply) => reply,
+            Err(error) => self.gate.refuse(caller, error).await.into(),
+        }
+    }
+}
+
+async fn report_progress(context: &RequestContext<RoleServer>) -> Reply {
+    if let Some(token) = context.meta.get_progress_token() {
+        let mut waited = Duration::ZERO;
+        while context.ct.run_until_cancelled(tokio::time::sleep(PROGRESS_INTERVAL)).await.is_some() {
+            waited += PROGRESS_INTERVAL;
+            let _ =
+                context.peer.notify_progress(ProgressNotificationParam::new(token.clone(), waited.as_secs_f64())).await;
+        }
+    }
+    std::future::pending().await
+}
+
+impl ServerHandler for Server {
+    fn get_info(&self) -> ServerConfig {
+        ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
+            .with_server_info(Implementation::new("lazy-sql", env!("CARGO_PKG_VERSION")))
+    }
+
+    async fn list_tools(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListToolsResult, ErrorData> {
+        Ok(ListToolsResult::with_all_items(tools::ALL.iter().map(Tool::definition).collect()))
+    }
+
+    async fn call_tool(
+        &self,
+        request: CallToolRequestParams,
+        context: RequestContext<RoleServer>,
+    ) -> Result<CallToolResponse, ErrorData> {
+        let Some(tool) = tools::ALL.iter().find(|tool| tool.name == request.name) else {
+            let names: Vec<_> = tools::ALL.iter().map(|tool| tool.name).collect();
+            let name = text::excerpt(&request.name, 64);
+            return Err(ErrorData::invalid_params(
+                format!("there is no tool `{name}`; use {}", names.join(", ")),
+                None,
+            ));
+        };
+        let reply = tokio::select! {
+            biased;
+            reply = self.run(tool, &context) => reply,
+            never = report_progress(&context) => never,
+        };
+        let content = vec![ContentBlock::text(reply.text)];
+        Ok(if reply.is_error { CallToolResult::error(content) } else { CallToolResult::success(content) }.into())
+    }
+}

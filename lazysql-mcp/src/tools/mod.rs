@@ -1,0 +1,72 @@
+//! The tools, a file each.
+
+mod execute_sql;
+mod list_connections;
+mod query;
+
+use futures_util::future::BoxFuture;
+use lazysql_core::gate::{Caller, Gate, Request};
+use lazysql_core::{Response, Result};
+use rmcp::model::{JsonObject, ToolAnnotations};
+use serde_json::Value as Json;
+
+use crate::arguments::{Argument, Arguments, Kind};
+
+pub(crate) const ALL: &[Tool] = &[query::TOOL, execute_sql::TOOL, list_connections::TOOL];
+
+const CONNECTION: Argument = Argument::new("connection", Kind::Text, "");
+const PARAMS: Argument = Argument::new("params", Kind::Values, "");
+const MAX_ROWS: Argument = Argument::new("maxRows", Kind::Number, "");
+
+pub(crate) struct Tool {
+    pub(crate) name: &'static str,
+    /// Some clients drop a server's instructions, so every rule is in a description.
+    description: &'static str,
+    pub(crate) arguments: &'static [Argument],
+    is_read_only: bool,
+    pub(crate) run: for<'a> fn(Call<'a>) -> BoxFuture<'a, Result<Reply>>,
+}
+
+pub(crate) struct Call<'a> {
+    pub(crate) gate: &'a Gate,
+    pub(crate) caller: Caller,
+    pub(crate) arguments: Arguments<'a>,
+}
+
+pub(crate) struct Reply {
+    pub(crate) text: String,
+    pub(crate) is_error: bool,
+}
+
+impl From<Response> for Reply {
+    fn from(response: Response) -> Self {
+        Self { is_error: response.status.is_error(), text: response.text }
+    }
+}
+
+impl Tool {
+    pub(crate) fn definition(&self) -> rmcp::model::Tool {
+        let properties = self.arguments.iter().map(|argument| (argument.name, argument.schema())).collect();
+        let mut schema = JsonObject::from_iter([("type".into(), "object".into()), ("properties".into(), properties)]);
+        let required: Vec<_> = self.arguments.iter().filter(|a| a.is_required).map(|a| a.name).collect();
+        if !required.is_empty() {
+            schema.insert("required".into(), Json::from(required));
+        }
+        let tool = rmcp::model::Tool::new(self.name, self.description, schema);
+        if self.is_read_only { tool.with_annotations(ToolAnnotations::new().read_only(true)) } else { tool }
+    }
+}
+
+impl Call<'_> {
+    /// The request for `sql`, with the arguments that tools share.
+    fn request(&self, sql: String) -> Result<Request> {
+        let mut request = Request::new(sql);
+        request.connection = self.arguments.text("connection")?;
+        request.params = self.arguments.values("params")?;
+        request.max_rows = self.arguments.number("maxRows", u64::MAX)?;
+        request.offset = self.arguments.number("offset", u64::MAX)?.unwrap_or(0);
+        request.purpose = self.arguments.text("purpose")?;
+        request.caller = self.caller.clone();
+        Ok(request)
+    }
+}
