@@ -1,4 +1,4 @@
-//! The settings that decide how a statement is lexed, and how exactly values are written.
+//! The settings that decide how a statement is lexed, how exactly values are written, and where a scan starts.
 
 use std::time::Duration;
 
@@ -8,12 +8,14 @@ use super::request::Request;
 use super::wire::{LEXING, Wire};
 
 /// `DateStyle = ISO` leaves the order of day and month in input as it was.
-const PINS: [(&str, &str); 5] = [
+const PINS: [(&str, &str); 6] = [
     LEXING[0],
     ("extra_float_digits", "3"),
     ("bytea_output", "hex"),
     ("DateStyle", "ISO"),
     ("IntervalStyle", "postgres"),
+    // Otherwise a scan of a large table starts where a capped one stopped, and its pages skip rows.
+    ("synchronize_seqscans", "off"),
 ];
 
 /// Adds the pins to a request, for the transaction that it has begun.

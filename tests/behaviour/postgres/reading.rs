@@ -93,6 +93,19 @@ async fn an_endless_copy_stops_at_the_cap_and_the_session_lives_on() {
 }
 
 #[tokio::test]
+async fn a_large_table_is_read_from_its_start_after_a_capped_read() {
+    let db = Db::new().await;
+    // Scans share their position on a table larger than a quarter of shared_buffers, 128 MB by default.
+    db.direct("CREATE TABLE wide WITH (fillfactor = 10) AS SELECT n, repeat('x', 500) FROM generate_series(1, 5000) n")
+        .await;
+    for offset in [3000, 0] {
+        let mut page = Request::new("SELECT n FROM wide").max_rows(1);
+        page.offset = offset;
+        has(&db.query(page).await, json!({"rows": [[offset + 1]]}));
+    }
+}
+
+#[tokio::test]
 async fn a_warm_read_is_one_request() {
     let db = Db::new().await;
     db.direct(CUSTOM_TYPES).await;
