@@ -7,6 +7,8 @@ pub mod catalog;
 pub mod classify;
 #[cfg(feature = "gate")]
 pub mod config;
+#[cfg(feature = "gate")]
+pub mod config_edit;
 pub mod dialect;
 #[cfg(feature = "gate")]
 pub mod driver;
