@@ -15,6 +15,7 @@ impl MySqlSession {
     pub async fn answer(&mut self, query: CatalogQuery) -> Result<Catalog> {
         match query {
             CatalogQuery::Definitions(_) => Ok(Catalog::default()),
+            _ => Err(lazysql_core::Error::new(lazysql_core::Code::SqlError, "this driver lists no objects")),
         }
     }
 

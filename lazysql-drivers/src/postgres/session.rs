@@ -69,6 +69,7 @@ impl Session for PostgresSession {
     async fn catalog(&mut self, query: CatalogQuery) -> Result<Catalog> {
         match query {
             CatalogQuery::Definitions(_) => Ok(Catalog::default()),
+            _ => Err(lazysql_core::Error::new(lazysql_core::Code::SqlError, "this driver lists no objects")),
         }
     }
 

@@ -1,0 +1,67 @@
+//! Questions that core asks of a database's catalog, and their answers.
+//!
+//! The answers are plain data, the same for every engine. Their serde form, in camel case and without what is empty,
+//! is what `lazysql schema --json` prints. A driver can build them from flat rows with an [`Assembler`].
+
+mod assembler;
+mod column;
+mod keys;
+mod name;
+mod object;
+
+pub use assembler::Assembler;
+pub use column::{Column, Generated, Identity};
+pub use keys::{Action, Check, ForeignKey, Index, IndexPart};
+pub use name::Name;
+pub use object::{Event, Object, ObjectKind, Timing, Trigger};
+
+use crate::vet::Definition;
+
+/// A question for [`Session::catalog`](crate::driver::Session::catalog). Answers are never cached, and finding one
+/// runs no view or routine.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum CatalogQuery {
+    /// Everything by one of these names that could hide a call.
+    Definitions(Vec<String>),
+    /// Every object, without a query for each. Partitions and the objects of extensions stay out.
+    Objects {
+        /// The one schema to list. Without it: the connection's database, less the system's schemas.
+        schema: Option<String>,
+        /// How much to say of each.
+        depth: Depth,
+    },
+    /// The one table or view that this name means in a statement, or nothing. It has every part but its definition.
+    Relation(Name),
+    /// Every object of any kind that this name means, with every part and its definition.
+    Named(Name),
+}
+
+/// How much [`CatalogQuery::Objects`] says of each object. Each depth includes those before it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Depth {
+    /// Its schema, name and kind.
+    Names,
+    /// Its comment, rows, signature and labels; its columns with their types and comments; its unique and foreign keys.
+    Columns,
+    /// All of its indexes.
+    Indexes,
+}
+
+/// The answer to a [`CatalogQuery`]. Parts that weren't asked for are empty.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Catalog {
+    /// The answer to [`CatalogQuery::Definitions`].
+    pub definitions: Vec<Definition>,
+    /// The answer to every other question.
+    pub objects: Vec<Object>,
+}
+
+impl From<Vec<Object>> for Catalog {
+    fn from(objects: Vec<Object>) -> Self {
+        Self { objects, ..Self::default() }
+    }
+}
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
