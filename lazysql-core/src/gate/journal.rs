@@ -47,7 +47,7 @@ impl Gate {
     ) -> Response {
         let (caller, target) = (&request.caller, connection.map(|connection| &connection.target));
         let limits = connection.map(|connection| connection.limits).unwrap_or_default();
-        let response = self.render(caller, &limits, response);
+        let response = self.render(caller, &limits, response).await;
         let event = Event {
             client: caller.client.as_deref().map(Cow::from),
             connection: connection.map(|connection| connection.name.as_str().into()),
@@ -71,7 +71,7 @@ impl Gate {
     /// Tells a requester how its review stands. That is the truth about a write, so a log that fails doesn't hide it.
     pub(super) async fn answer_review(&self, caller: &Caller, proposal: &Proposal, response: Response) -> Response {
         let response = Response { review_id: Some(proposal.id.clone()), ..response };
-        let response = self.render(caller, &proposal.limits, response);
+        let response = self.render(caller, &proposal.limits, response).await;
         let event = Event {
             client: caller.client.as_deref().map(Cow::from),
             connection: Some(proposal.connection.as_str().into()),
@@ -137,9 +137,10 @@ impl Gate {
         found.filter(|span| sql.get(span.clone()).is_some_and(|password| !password.is_empty())).collect()
     }
 
-    fn render(&self, caller: &Caller, limits: &Limits, mut response: Response) -> Response {
+    async fn render(&self, caller: &Caller, limits: &Limits, mut response: Response) -> Response {
         // Nobody reads the answer to a cancelled call, so it carries no news.
         if !caller.cancel.is_cancelled() {
+            self.catch_up().await;
             response.finished_reviews = self.0.own_reviews.take_finished(response.review_id.as_deref());
         }
         response.rendered(caller.format, limits.response_chars())

@@ -46,6 +46,7 @@ impl Gate {
         }
         // Held across the storing, so that twin calls at one moment open one review.
         let opening = self.0.own_reviews.opening.lock().await;
+        self.catch_up().await;
         let twin = self.0.own_reviews.open_twin(&proposal);
         let own = match twin.clone() {
             Some(twin) => twin,

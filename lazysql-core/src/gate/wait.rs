@@ -12,7 +12,7 @@ use super::settle::Standing;
 use super::{Caller, Gate};
 use crate::error::{Code, Error, Result};
 use crate::response::{Finished, Response, Status};
-use crate::review::Proposal;
+use crate::review::{Proposal, Stage};
 use crate::text;
 
 /// More outcomes than this wait for a later answer, so that they can't crowd out its rows.
@@ -45,6 +45,12 @@ pub(super) struct OwnReview {
     waiting_calls: AtomicUsize,
 }
 
+impl OwnReview {
+    fn has_ended(&self) -> bool {
+        matches!(*self.progress.borrow(), Progress::Ended(_))
+    }
+}
+
 /// A review stays here until its outcome has been reported.
 #[derive(Default)]
 pub(super) struct OwnReviews {
@@ -72,7 +78,7 @@ impl OwnReviews {
     pub(super) fn open_twin(&self, new: &Proposal) -> Option<Arc<OwnReview>> {
         let is_open_twin = |own: &&Arc<OwnReview>| {
             let old = &own.proposal;
-            let is_open = !matches!(*own.progress.borrow(), Progress::Ended(_)) && !own.withdraw.is_cancelled();
+            let is_open = !own.has_ended() && !own.withdraw.is_cancelled();
             is_open && old.target == new.target && old.params == new.params && old.sql.trim() == new.sql.trim()
         };
         lock(&self.reviews).iter().find(is_open_twin).cloned()
@@ -126,6 +132,7 @@ impl Gate {
     pub async fn resume(&self, id: &str, sql: Option<&str>, caller: Caller) -> Response {
         let _running = self.0.tasks.token();
         let waited = async {
+            self.catch_up().await;
             let own = self.0.own_reviews.get(id);
             let proposal = match &own {
                 Some(own) => own.proposal.clone(),
@@ -144,6 +151,17 @@ impl Gate {
         match waited.await {
             Ok((proposal, response)) => self.answer_review(&caller, &proposal, response).await,
             Err(error) => self.refuse(caller, error).await,
+        }
+    }
+
+    /// Learns of outcomes that were stored since the last poll, so that no call acts on stale news.
+    pub(super) async fn catch_up(&self) {
+        let open: Vec<_> = lock(&self.0.own_reviews.reviews).iter().filter(|own| !own.has_ended()).cloned().collect();
+        for own in open {
+            if self.0.store.stage(&own.proposal.id).await == Ok(Stage::Ended) {
+                own.changed.notify_one();
+                let _ = own.progress.subscribe().wait_for(|progress| matches!(progress, Progress::Ended(_))).await;
+            }
         }
     }
 

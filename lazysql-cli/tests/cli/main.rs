@@ -1,0 +1,12 @@
+//! Drives the real binary as its users do: from a shell, at a terminal, and as an MCP client.
+
+#![cfg(unix)]
+#![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic)]
+
+mod apply;
+mod config;
+mod crashes;
+mod harness;
+mod log;
+mod mcp;
+mod shell;
