@@ -48,6 +48,13 @@ impl<'a> Request<'a> {
         Self { sql: step.sql(), params: step.params().map(|value| value.unwrap_or(&Value::Null)).collect() }
     }
 
+    /// Our own text of a question about the last statement. MySQL's refusal to prepare it would replace the answer.
+    pub fn as_diagnostic(&self) -> Option<&'static str> {
+        let words = || self.sql.split_ascii_whitespace().map(str::to_ascii_uppercase);
+        let questions = ["SHOW WARNINGS", "SHOW ERRORS", "SHOW COUNT(*) WARNINGS", "SHOW COUNT(*) ERRORS"];
+        questions.into_iter().find(|question| words().eq(question.split(' ')))
+    }
+
     /// MariaDB's way to prepare, bind and run in one statement.
     pub fn immediate(&self) -> String {
         format!("EXECUTE IMMEDIATE {}{}", text(self.sql), self.using(|_, value| literal(value)))

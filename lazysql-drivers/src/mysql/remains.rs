@@ -12,6 +12,8 @@ pub(super) struct Nature {
     pub may_return_rows: bool,
     /// It runs other statements, which may commit.
     pub runs_others: bool,
+    /// It may make a table that can't roll back.
+    pub picks_engine: bool,
     /// What may have stayed if it failed outside a transaction.
     pub if_failed: Option<&'static str>,
 }
@@ -45,6 +47,7 @@ impl Nature {
             upserts: (verb == "REPLACE" || verb == "INSERT" && says("DUPLICATE")) && !says("RETURNING"),
             may_return_rows: !is_ddl && (!changes_rows || verb == "WITH" || says("RETURNING")),
             runs_others: !(changes_rows || is_ddl || is_inert),
+            picks_engine: is_ddl && says("ENGINE") && !says("InnoDB"),
             if_failed,
         }
     }

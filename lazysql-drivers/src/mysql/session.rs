@@ -186,7 +186,9 @@ impl Session for MySqlSession {
     }
 
     async fn read(&mut self, read: CheckedRead<'_>, rows: &mut dyn RowSink) -> Result<()> {
-        self.run(&Request::of(read.step()), read.row_limit(), read.timeout(), rows).await
+        // The server would plan for the cap, and so show a plan that the query itself doesn't get.
+        let is_plan = ["EXPLAIN", "DESC", "ANALYZE"].iter().any(|verb| read.step().statement().kind.starts_with(verb));
+        self.run(&Request::of(read.step()), read.row_limit().filter(|_| !is_plan), read.timeout(), rows).await
     }
 
     async fn begin(self: Box<Self>, _: ApprovedWrite) -> Result<Box<dyn WriteTx>> {

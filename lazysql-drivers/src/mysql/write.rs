@@ -23,7 +23,7 @@ const ENDS_TRANSACTION: [u16; 3] = [1020, 1205, 1213];
 /// Errors of COMMIT that leave its outcome open: one from the storage engine, and a kill.
 const LEAVES_DOUBT: [u16; 2] = [1180, 1317];
 
-const KEPT_BY_ENGINE: &str = "Changes to tables that can't roll back, such as MyISAM or Aria ones, have stayed.";
+const KEPT_BY_ENGINE: &str = "The server couldn't roll back the changes to a MyISAM, Aria, MEMORY or temporary table.";
 const COMMITTED_EARLY: &str =
     "A statement committed the transaction by itself, so the changes up to there have stayed.";
 const MAY_HAVE_COMMITTED: &str =
@@ -62,7 +62,9 @@ impl MySqlWrite {
         let nature = Nature::of(step, is_mariadb);
         let binary = (request.suits_binary() || nature.may_return_rows).then(|| request.binary(is_mariadb)).flatten();
         self.last = None;
-        let outcome = if let Some(binary) = binary {
+        let outcome = if let Some(question) = request.as_diagnostic() {
+            self.run_text(question, nature, sink).await
+        } else if let Some(binary) = binary {
             self.link.check_size(&binary.sql)?;
             self.link.set_busy(true);
             self.run_binary(binary, nature, sink).await
@@ -94,6 +96,7 @@ impl MySqlWrite {
             return Err(mysql_async::Error::Server(mysql_async::ServerError { code: 1317, message, state }));
         }
         self.last = Some(nature);
+        self.unprotected.take_if(|_| nature.picks_engine && self.transaction.is_none());
         if let Some(transaction) = &mut self.transaction {
             transaction.changed_rows |= nature.changes_rows;
             transaction.ran_others |= nature.runs_others;

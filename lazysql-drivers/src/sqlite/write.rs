@@ -116,3 +116,37 @@ impl Database {
         let _ = self.connection.execute_batch("ROLLBACK");
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use lazysql_core::driver::Access;
+
+    use super::*;
+    use crate::collected::Collected;
+    use crate::sqlite::connect::Source;
+
+    #[tokio::test]
+    async fn a_write_reaches_no_other_file_whatever_the_classifier_says() {
+        let dir = tempfile::tempdir().unwrap();
+        let [file, other] = ["a.db", "b.db"].map(|name| dir.path().join(name).display().to_string());
+        std::fs::write(&file, "").unwrap();
+        let source = Source::new(&crate::sqlite::url::parse(&file).unwrap(), Access::Write).unwrap();
+        let mut worker = Worker::start(source).await.unwrap();
+        for (sql, runs) in [
+            ("CREATE TABLE t (a)", true),
+            (&format!("VACUUM INTO '{other}'"), false),
+            ("VACUUM", true),
+            (&format!("ATTACH '{other}' AS other"), false),
+            (&format!("ATTACH '{other}' || '' AS other"), false),
+            ("ATTACH '' AS other", false),
+            ("SELECT load_extension('absent')", false),
+            ("PRAGMA temp_store_directory = '.'", false),
+        ] {
+            let mut rows = Collected::default();
+            let request = Request::new(sql, std::iter::empty(), &mut rows);
+            let outcome = worker.stream(&mut rows, move |database, out| database.write(None, &request, out)).await;
+            assert_eq!(outcome.is_ok(), runs, "{sql}: {outcome:?}");
+        }
+        assert!(!std::fs::exists(other).unwrap());
+    }
+}

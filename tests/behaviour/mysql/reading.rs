@@ -110,6 +110,14 @@ async fn show_describe_and_explain_leave_the_session_clean() {
 }
 
 #[tokio::test]
+async fn the_row_cap_leaves_a_plan_as_it_is() {
+    let db = Db::new().await;
+    let sql = "EXPLAIN FORMAT=JSON SELECT * FROM items ORDER BY name";
+    let plan = ok(db.query(Request::new(sql).max_rows(1)).await)["rows"][0][0].take();
+    assert_eq!(plan, db.direct(sql).await[0]);
+}
+
+#[tokio::test]
 async fn warnings_come_with_their_own_read_only() {
     let db = Db::new().await;
     for sql in ["SELECT CAST('7x' AS signed)", "SELECT CAST('7x' AS signed), CAST(id AS float) FROM items LIMIT 1"] {

@@ -24,6 +24,30 @@ async fn routines_and_triggers_can_be_created_and_called() {
     assert_eq!(db.direct("SELECT name FROM items WHERE id = 1").await, ["touched"]);
 }
 
+/// The driver sends plain text only after a refusal to prepare it, so this order of checks is what stops stacking.
+#[tokio::test]
+async fn the_server_finds_a_second_statement_before_it_refuses_to_prepare_the_first() {
+    let db = Db::new().await;
+    let mut conn = connect(&db.url).await;
+    for first in [
+        "CREATE PROCEDURE p() BEGIN DO 1; END",
+        "CREATE FUNCTION f() RETURNS int NO SQL RETURN 1",
+        "CREATE TRIGGER t BEFORE INSERT ON items FOR EACH ROW SET @a = 1",
+        "CREATE EVENT e ON SCHEDULE EVERY 1 DAY DO DO 1",
+        "LOCK TABLES items WRITE",
+        "PREPARE s FROM 'DO 1'",
+    ] {
+        let refusal = conn.prep(format!("{first}; DROP TABLE items")).await.unwrap_err();
+        assert!(matches!(&refusal, mysql_async::Error::Server(error) if error.code == 1064), "{first}: {refusal}");
+    }
+}
+
+#[tokio::test]
+async fn a_script_can_ask_for_its_warnings() {
+    let answer = ok(Db::new().await.write("INSERT IGNORE INTO items VALUES (1, '', 0); show  warnings").await);
+    says(&answer["results"][1]["rows"], "Duplicate entry");
+}
+
 #[tokio::test]
 async fn each_matched_row_counts_once() {
     let db = Db::new().await;
