@@ -21,9 +21,8 @@ use super::write::MySqlWrite;
 /// Lets go of the read's snapshot and locks, and opens the next read-only transaction.
 const END_READ: &str = "ROLLBACK AND CHAIN";
 
-/// How long rows that nobody wants may keep coming before the query is killed, and after.
+/// How long rows that nobody wants may keep coming before the query is killed.
 const DRAIN_PATIENCE: Duration = Duration::from_millis(50);
-const KILLED_PATIENCE: Duration = Duration::from_secs(1);
 
 /// The server's deadline comes after the gate's, because an interrupted `SLEEP()` returns a value on MySQL.
 const DEADLINE_MARGIN: Duration = Duration::from_secs(1);
@@ -45,7 +44,7 @@ enum End {
     Complete,
     /// The query was killed, or failed after the last row that anybody wanted.
     Cut,
-    /// The rows would not stop, so the connection is of no more use.
+    /// The query was killed with rows still on their way, so the connection is of no more use.
     Stuck,
 }
 
@@ -97,7 +96,7 @@ impl MySqlSession {
         }
         let would_round = results::would_round(&result);
         let has_more = would_round || results::deliver(&mut result, sink, server.is_mariadb).await?.0 == Flow::Stop;
-        let end = if has_more { cut(&mut result, killer).await } else { End::Complete };
+        let end = if has_more { cut(&mut result, killer, would_round).await } else { End::Complete };
         if end != End::Complete {
             return Ok(Pass { would_round, end });
         }
@@ -114,7 +113,7 @@ impl MySqlSession {
         let read = async {
             let mut result = conn.exec_iter(&statement, binary.params).await?;
             let (flow, _) = results::deliver(&mut result, sink, server.is_mariadb).await?;
-            let end = if flow == Flow::Stop { cut(&mut result, killer).await } else { End::Complete };
+            let end = if flow == Flow::Stop { cut(&mut result, killer, false).await } else { End::Complete };
             if end == End::Complete {
                 let count = result.warnings();
                 result.drop_result().await?;
@@ -166,17 +165,22 @@ fn is_alive(pass: &mysql_async::Result<Pass>) -> bool {
 }
 
 /// Gets past the rest of the current result. A larger LIMIT overrides `sql_select_limit`, so it may be millions of rows.
-async fn cut<P: Protocol>(result: &mut QueryResult<'_, '_, P>, killer: &Killer) -> End {
+///
+/// Megabytes of them can be on their way by the time of a kill. They are read only if the connection `is_needed`.
+async fn cut<P: Protocol>(result: &mut QueryResult<'_, '_, P>, killer: &Killer, is_needed: bool) -> End {
     let mut rest = pin!(results::skip(result));
     let ended = match timeout(DRAIN_PATIENCE, &mut rest).await {
         Ok(Ok(_)) => return End::Complete,
-        Ok(failed) => Ok(failed),
+        Ok(failed) => failed,
         Err(_) => {
             killer.kill().await;
-            timeout(KILLED_PATIENCE, rest).await
+            if !is_needed {
+                return End::Stuck;
+            }
+            rest.await
         }
     };
-    if ended.is_ok_and(|ended| !ended.is_err_and(|cause| cause.is_fatal())) { End::Cut } else { End::Stuck }
+    if ended.is_err_and(|cause| cause.is_fatal()) { End::Stuck } else { End::Cut }
 }
 
 #[async_trait]
