@@ -19,7 +19,8 @@ impl Server {
     pub async fn start(options: &str) -> Self {
         let dir = tempfile::tempdir_in("/tmp").unwrap();
         let port = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
-        let mariadb = r#"--no-defaults --datadir="$PWD/data" --user="$(id -un)" --innodb-log-file-size=4M"#;
+        let mariadb =
+            r#"--no-defaults --datadir="$PWD/data" --tmpdir="$PWD" --user="$(id -un)" --innodb-log-file-size=4M"#;
         let script = format!(
             r#"set -e; exec >log 2>&1; PATH=$PATH:/usr/sbin
             key() {{ n=$1; shift; openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=$n -keyout $n.key -out $n.crt "$@"; }}
