@@ -164,7 +164,7 @@ fn is_alive(pass: &mysql_async::Result<Pass>) -> bool {
     pass.as_ref().map_or_else(|cause| !cause.is_fatal(), |pass| pass.end != End::Stuck)
 }
 
-/// Gets past the rest of the current result. A larger LIMIT overrides `sql_select_limit`, so it may be millions of rows.
+/// Gets past the rest of the current result, which is millions of rows if a LIMIT overrides `sql_select_limit`.
 ///
 /// Megabytes of them can be on their way by the time of a kill. They are read only if the connection `is_needed`.
 async fn cut<P: Protocol>(result: &mut QueryResult<'_, '_, P>, killer: &Killer, is_needed: bool) -> End {

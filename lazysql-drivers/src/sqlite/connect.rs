@@ -55,7 +55,7 @@ impl Source {
     }
 }
 
-/// What tells one state of a file from another. It comes from `stat`: closing a second handle would drop SQLite's locks.
+/// Tells one state of a file from another, by `stat` alone: closing a second handle would drop SQLite's locks.
 #[derive(PartialEq)]
 struct Stamp {
     identity: (u64, u64),
