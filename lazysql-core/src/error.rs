@@ -75,6 +75,9 @@ pub struct Error {
     /// The next step.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub help: Option<String>,
+    /// Whether connecting failed over TLS, rather than before or after it.
+    #[serde(skip)]
+    pub is_tls: bool,
     /// What the server said, and where in the SQL.
     #[serde(flatten)]
     pub sql: Box<SqlDetail>,
@@ -110,7 +113,7 @@ pub struct SqlDetail {
 impl Error {
     /// An error with its cause.
     pub fn new(code: Code, message: impl Into<String>) -> Self {
-        Self { code, message: message.into(), help: None, sql: Box::default() }
+        Self { code, message: message.into(), help: None, is_tls: false, sql: Box::default() }
     }
 
     /// Adds the next step.
@@ -118,6 +121,12 @@ impl Error {
     pub fn help(mut self, help: impl Into<String>) -> Self {
         self.help = Some(help.into());
         self
+    }
+
+    /// Marks a failure to connect as one of TLS, so that a connection test names that step.
+    #[must_use]
+    pub fn in_tls(self) -> Self {
+        Self { is_tls: true, ..self }
     }
 
     /// Points at the byte `offset` of the author's whole text.

@@ -73,7 +73,7 @@ pub(crate) fn parse(url: &str, form: &UrlForm) -> Result<Target> {
     };
     let address = address(host.as_deref().unwrap_or(form.default_host), port, form)?;
     tls::normalize(&mut options)?;
-    Ok(Target { driver: form.driver.to_owned(), address, user, database, options, password: password.map(Secret::new) })
+    Ok(Target { user, database, options, password: password.map(Secret::new), ..Target::new(form.driver, address) })
 }
 
 fn split_server(server: &str) -> Result<(&str, &str), &'static str> {

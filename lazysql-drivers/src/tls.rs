@@ -266,12 +266,8 @@ mod tests {
             ("localhost", Some(("sslrootcert", "/ca.pem")), Mode::VerifyFull),
         ] {
             let target = Target {
-                driver: "db".into(),
-                address: Address::Tcp { host: host.into(), port: 7 },
-                user: None,
-                database: None,
                 options: option.into_iter().map(|(name, value)| (name.into(), value.into())).collect(),
-                password: None,
+                ..Target::new("db", Address::Tcp { host: host.into(), port: 7 })
             };
             assert_eq!(Tls::of(&target).unwrap().mode, mode, "{target}");
         }

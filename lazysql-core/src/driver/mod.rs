@@ -10,13 +10,13 @@ mod target;
 
 use async_trait::async_trait;
 pub use permit::{ApprovedWrite, CheckedRead, Step};
-pub use registry::Registry;
+pub use registry::{Registry, split_scheme};
 pub use sink::{Flow, RowSink};
 pub use target::{Address, Secret, Target};
 
 use crate::catalog::{Catalog, CatalogQuery};
 use crate::dialect::Dialect;
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 
 /// What a driver says of itself.
 #[derive(Debug, Clone)]
@@ -65,8 +65,20 @@ pub trait Driver: Send + Sync {
         false
     }
 
-    /// Reads a URL, or a text that it recognizes. It opens and creates nothing, and no error repeats a password.
+    /// Reads a URL, or a text that it recognizes. It connects to nothing, and no error repeats a password.
     fn parse(&self, text: &str) -> Result<Target>;
+
+    /// A URL without the password, which [`Driver::parse`] reads back as the same target.
+    fn url(&self, target: &Target) -> String {
+        target.url()
+    }
+
+    /// Adds to [`Target::settings`], or refuses a setting that would undo a pin, read-only mode or the deadline.
+    fn set(&self, _target: &mut Target, name: &str, _value: &str) -> Result<()> {
+        let (name, engine) = (crate::text::excerpt(name, 40), self.info().label);
+        Err(Error::new(Code::InvalidConfig, format!("a {engine} connection has no settings, such as `{name}`"))
+            .help("remove it"))
+    }
 
     /// Opens a session with its lexing settings pinned. The gate bounds the time, by dropping the future.
     async fn connect(&self, target: &Target, access: Access) -> Result<Box<dyn Session>>;
@@ -81,6 +93,22 @@ pub struct ServerInfo {
     pub superuser: bool,
 }
 
+/// What a connection test learns about the login. A driver fills in what its engine can tell.
+#[derive(Debug, Clone, Default, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Login {
+    /// The account that the server matched.
+    pub user: Option<String>,
+    /// The role that statements run as, if it is another.
+    pub role: Option<String>,
+    /// Whether the session is under TLS.
+    pub encrypted: Option<bool>,
+    /// The privilege that reaches the server's files or programs, such as `FILE`.
+    pub file_privilege: Option<String>,
+    /// SQL for an administrator, which makes a login that can only read this database.
+    pub least_privilege_sql: Option<String>,
+}
+
 /// One open connection.
 ///
 /// On a deadline or a cancellation the gate calls [`Cancel::cancel`], drops the running future and then the session.
@@ -88,6 +116,11 @@ pub struct ServerInfo {
 pub trait Session: Send {
     /// The server and login.
     fn server(&self) -> &ServerInfo;
+
+    /// Asks the server about the login, for a connection test. It changes nothing.
+    async fn login(&mut self) -> Result<Login> {
+        Ok(Login::default())
+    }
 
     /// Runs one statement where it can't write, streams its rows, and keeps nothing of it.
     ///

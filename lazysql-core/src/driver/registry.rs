@@ -34,21 +34,24 @@ impl Registry {
 
     /// Whether `text` is meant as a URL or a file, rather than as a connection's name.
     pub fn recognizes(&self, text: &str) -> bool {
-        text.contains(':') || self.drivers.iter().any(|driver| driver.recognizes(text))
+        text.contains(':') || self.drivers.iter().any(|driver| driver.recognizes(unwrap(text)))
     }
 
-    /// Hands a URL or a file's path to the driver that takes it.
+    /// Hands a URL, a connection string or a file's path to the driver that takes it.
     pub fn parse(&self, text: &str) -> Result<Target> {
-        let text = text.trim();
-        let scheme = scheme(text);
-        let by_scheme =
-            |driver: &&Arc<dyn Driver>| scheme.as_deref().is_some_and(|s| driver.info().schemes.contains(&s));
-        let by_form = |driver: &&Arc<dyn Driver>| !text.contains("://") && driver.recognizes(text);
-        if let Some(driver) = self.drivers.iter().find(by_scheme).or_else(|| self.drivers.iter().find(by_form)) {
+        let text = unwrap(text);
+        let scheme = split_scheme(text);
+        let url_scheme = scheme.as_ref().filter(|(_, rest)| rest.starts_with("//")).map(|(scheme, _)| scheme);
+        let by_scheme = |driver: &&Arc<dyn Driver>| {
+            scheme.as_ref().is_some_and(|(scheme, _)| driver.info().schemes.contains(&scheme.as_str()))
+        };
+        // Without `//`, what looks like a scheme may be a user's name.
+        let by_form = |driver: &&Arc<dyn Driver>| url_scheme.is_none() && driver.recognizes(text);
+        if let Some(driver) = self.drivers.iter().find(by_form).or_else(|| self.drivers.iter().find(by_scheme)) {
             return driver.parse(text);
         }
         // The rest of the text may hold a password, so only a scheme that is followed by `//` is repeated.
-        let cause = match scheme.filter(|scheme| text[scheme.len()..].starts_with("://")) {
+        let cause = match url_scheme {
             Some(scheme) => format!("no driver takes `{scheme}://` URLs"),
             None => "the connection is neither a URL nor a database file".to_owned(),
         };
@@ -56,9 +59,32 @@ impl Registry {
             self.drivers().flat_map(|driver| driver.info().schemes).map(|s| format!("{s}://")).collect();
         Err(Error::new(Code::InvalidUrl, cause).help(format!("start it with one of {}", known.join(", "))))
     }
+
+    /// A URL without the password, which [`Registry::parse`] reads back as the same target.
+    pub fn url(&self, target: &Target) -> Result<String> {
+        Ok(self.driver(target)?.url(target))
+    }
 }
 
-fn scheme(text: &str) -> Option<String> {
-    let (scheme, _) = text.split_once(':')?;
-    scheme.bytes().all(|b| b.is_ascii_alphanumeric() || b"+-.".contains(&b)).then(|| scheme.to_ascii_lowercase())
+/// A URL's scheme in lower case, without JDBC's `jdbc:` or SQLAlchemy's `+library`, and what follows its colon.
+pub fn split_scheme(text: &str) -> Option<(String, &str)> {
+    let (scheme, rest) = match text.split_once(':')? {
+        (jdbc, rest) if jdbc.eq_ignore_ascii_case("jdbc") => rest.split_once(':')?,
+        parts => parts,
+    };
+    let is_scheme = scheme.bytes().all(|b| b.is_ascii_alphanumeric() || b"+-._".contains(&b));
+    is_scheme.then(|| (scheme.split('+').next().unwrap_or(scheme).to_ascii_lowercase(), rest))
+}
+
+/// Drops what is copied along with a connection: quotes, and the `DATABASE_URL=` of an env file.
+fn unwrap(text: &str) -> &str {
+    let text = text.trim_start_matches('\u{feff}').trim();
+    let is_variable = |name: &str| {
+        let name = name.trim_start_matches("export ").trim();
+        name.bytes().all(|b| b.is_ascii_uppercase() || b.is_ascii_digit() || b == b'_')
+            && ["URL", "URI", "DSN"].iter().any(|end| name.ends_with(end))
+    };
+    let text = text.split_once('=').filter(|(name, _)| is_variable(name)).map_or(text, |(_, value)| value.trim());
+    let quotes = [('"', '"'), ('\'', '\''), ('`', '`'), ('“', '”'), ('‘', '’')];
+    quotes.iter().find_map(|(open, close)| text.strip_prefix(*open)?.strip_suffix(*close)).map_or(text, str::trim)
 }

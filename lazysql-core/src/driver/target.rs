@@ -5,7 +5,13 @@ use std::fmt;
 use std::net::IpAddr;
 use std::path::PathBuf;
 
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::{Deserialize, Serialize};
+
+/// What a part of a URL can't hold as it is.
+const PART: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
+/// What a path or an option's value can't.
+const VALUE: &AsciiSet = &PART.remove(b'/').remove(b':').remove(b',');
 
 /// A password. It can't be serialised or printed.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -82,12 +88,48 @@ pub struct Target {
     /// The driver's own options, such as `sslmode`. They are stored and shown, so none may be a secret.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub options: BTreeMap<String, String>,
+    /// What every session starts with, such as `role`. Add one with [`Driver::set`](super::Driver::set).
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub settings: BTreeMap<String, String>,
     /// The login's password.
     #[serde(skip)]
     pub password: Option<Secret>,
 }
 
 impl Target {
+    /// What stands before a setting's name where it is an option of a URL.
+    pub const SETTING_PREFIX: &str = "set.";
+
+    /// A target with no login, database or options.
+    pub fn new(driver: impl Into<String>, address: Address) -> Self {
+        let (options, settings) = Default::default();
+        Self { driver: driver.into(), address, user: None, database: None, options, settings, password: None }
+    }
+
+    /// The usual form of URL, escaped and without the password.
+    pub(super) fn url(&self) -> String {
+        let part = |text: &str| utf8_percent_encode(text, PART).to_string();
+        let value = |text: &str| utf8_percent_encode(text, VALUE).to_string();
+        let place = match &self.address {
+            Address::Tcp { host, port } if !host.contains(':') => format!("{}:{port}", part(host)),
+            Address::Tcp { .. } => self.address.to_string(),
+            Address::Socket(path) => part(&path.to_string_lossy()),
+            Address::File(path) => format!("/{}", value(path.to_string_lossy().trim_start_matches('/'))),
+        };
+        let user = self.user.as_deref().map(|user| format!("{}@", part(user))).unwrap_or_default();
+        let database = self.database.as_deref().map(|name| format!("/{}", part(name))).unwrap_or_default();
+        format!("{}://{user}{place}{database}{}", self.driver, self.query(value))
+    }
+
+    fn query(&self, escape: impl Fn(&str) -> String) -> String {
+        let settings = self.settings.iter().map(|pair| (Self::SETTING_PREFIX, pair));
+        let pairs = self.options.iter().map(|pair| ("", pair)).chain(settings).enumerate();
+        let pair = |(n, (prefix, (name, value))): (usize, (&str, (&String, &String)))| {
+            format!("{}{prefix}{}={}", if n == 0 { '?' } else { '&' }, escape(name), escape(value))
+        };
+        pairs.map(pair).collect()
+    }
+
     /// The same target, without its secret.
     #[must_use]
     pub fn without_secret(&self) -> Self {
@@ -105,9 +147,7 @@ impl fmt::Display for Target {
         if let Some(database) = &self.database {
             write!(f, "/{database}")?;
         }
-        for (n, (key, value)) in self.options.iter().enumerate() {
-            write!(f, "{}{key}={value}", if n == 0 { '?' } else { '&' })?;
-        }
-        Ok(())
+        // A value must not pass for a further option.
+        f.write_str(&self.query(|text| text.replace('&', "%26")))
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use lazysql_core::driver::{Address, Target};
+use lazysql_core::driver::{Address, Target, split_scheme};
 use lazysql_core::text::excerpt;
 use lazysql_core::{Code, Error, Result};
 use percent_encoding::percent_decode_str;
@@ -26,7 +26,7 @@ pub(super) fn is_path(text: &str) -> bool {
 }
 
 pub(super) fn parse(text: &str) -> Result<Target> {
-    let url = text.split_once(':').filter(|(scheme, _)| INFO.schemes.iter().any(|s| scheme.eq_ignore_ascii_case(s)));
+    let url = split_scheme(text).filter(|(scheme, _)| INFO.schemes.contains(&scheme.as_str()));
     let (path, options) = match url {
         Some((_, rest)) => {
             let (path, query) = rest.split_once('?').unwrap_or((rest, ""));
@@ -41,7 +41,7 @@ pub(super) fn parse(text: &str) -> Result<Target> {
         return Err(invalid("the path holds a NUL character"));
     }
     let address = Address::File(resolve(&path)?);
-    Ok(Target { driver: INFO.name.to_owned(), address, user: None, database: None, options, password: None })
+    Ok(Target { options, ..Target::new(INFO.name, address) })
 }
 
 fn invalid(cause: impl Into<String>) -> Error {
