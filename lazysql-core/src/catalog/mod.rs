@@ -23,6 +23,9 @@ use crate::vet::Definition;
 pub enum CatalogQuery {
     /// Everything by one of these names that could hide a call.
     Definitions(Vec<String>),
+    /// Which of these function names, for which no definition was found, lead to nothing that can do harm: no native
+    /// code has been loaded under them. Leave out any that this login can't be sure of.
+    SafeToCall(Vec<String>),
     /// Every object, without a query for each. Partitions and the objects of extensions stay out.
     Objects {
         /// The one schema to list. Without it: the connection's database, less the system's schemas.
@@ -52,6 +55,8 @@ pub enum Depth {
 pub struct Catalog {
     /// The answer to [`CatalogQuery::Definitions`].
     pub definitions: Vec<Definition>,
+    /// The answer to [`CatalogQuery::SafeToCall`].
+    pub safe_to_call: Vec<String>,
     /// The answer to every other question.
     pub objects: Vec<Object>,
 }

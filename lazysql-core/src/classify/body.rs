@@ -1,10 +1,10 @@
 //! Looks inside routine bodies, anonymous blocks and dynamic SQL for what is forbidden.
 
 use super::lex::{Kind, Lexed, Tokens};
-use super::{Effect, Reason, Role, Span, Verdict, grounds, hazards};
+use super::{Effect, Reason, Role, Span, Verdict, Warning, grounds, hazards};
 
 /// How deep strings within strings are followed. Each level reads the text once more.
-const MAX_NESTING: usize = 4;
+const MAX_NESTING: usize = 3;
 
 /// Words of procedural code after which a statement can start.
 const LEADERS: &[&str] = &["begin", "atomic", "then", "else", "loop", "do", "repeat"];
@@ -35,8 +35,18 @@ impl Context {
 
 /// Judges procedural code that is written in line.
 pub fn code(tokens: Tokens<'_>, context: Context, verdict: &mut Verdict<'_>) {
-    for reason in findings(tokens, verdict).into_iter().filter(|reason| context.refuses(reason)) {
-        verdict.push(reason);
+    adopt(findings(tokens, verdict), context, None, verdict);
+}
+
+/// Takes over what matters of the findings in a body. Places inside a string are reported as the string's own.
+fn adopt(found: Verdict<'_>, context: Context, string: Option<&Span>, verdict: &mut Verdict<'_>) {
+    for reason in found.reasons.into_iter().filter(|reason| context.refuses(reason)) {
+        verdict.push(Reason { span: string.cloned().unwrap_or(reason.span), ..reason });
+    }
+    for warning in found.warnings.into_iter().filter(|_| context == Context::Immediate) {
+        if !matches!(&*warning.rule, "not_atomic" | "hidden_effects") {
+            verdict.warnings.push(Warning { span: string.cloned().unwrap_or(warning.span), ..warning });
+        }
     }
 }
 
@@ -63,19 +73,17 @@ fn text(source: &str, span: Span, context: Context, verdict: &mut Verdict<'_>) {
         closed = format!("{source}'");
         lexed = Lexed::new(verdict.grammar.lexicon(), &closed);
     }
-    for reason in findings(lexed.tokens(), verdict).into_iter().filter(|reason| context.refuses(reason)) {
-        verdict.push(Reason { span: span.clone(), ..reason });
-    }
+    adopt(findings(lexed.tokens(), verdict), context, Some(&span), verdict);
 }
 
 /// Every ground that the statements in some procedural code give.
-pub(crate) fn findings(tokens: Tokens<'_>, outer: &Verdict<'_>) -> Vec<Reason> {
-    if outer.depth >= MAX_NESTING {
-        return Vec::new();
-    }
+pub(crate) fn findings<'g>(tokens: Tokens<'_>, outer: &Verdict<'g>) -> Verdict<'g> {
     let grammar = outer.grammar;
     let vocabulary = grammar.vocabulary();
     let mut verdict = Verdict::new(grammar, outer.depth + 1);
+    if outer.depth >= MAX_NESTING {
+        return verdict;
+    }
     let mut rest = tokens;
     while !rest.is_empty() {
         let fragment = rest.slice(0..rest.until(Kind::Semicolon));
@@ -85,12 +93,14 @@ pub(crate) fn findings(tokens: Tokens<'_>, outer: &Verdict<'_>) -> Vec<Reason> {
                 && (vocabulary.tables.verbs.is_empty() || vocabulary.entry(fragment, at).is_verb)
                 && !fragment.is_any(at, LEADERS)
                 && !fragment.is_any(at, &["end", "declare", "if", "case", "while", "for"])
-                && !fragment.is_any(at + 1, &[":=", "="])
+                && !fragment.is_any(at + 1, &[":=", "=", "else", "end", "when"])
+                && !(fragment.is_any(at, &["replace", "insert", "truncate"]) && fragment.is(at + 1, "("))
         });
         hazards::scan(fragment.slice(0..start.unwrap_or(fragment.len())), &mut verdict);
         if let Some(statement) = start.map(|start| fragment.skip(start)) {
             verdict.role = Role::Plain;
             verdict.judge(statement);
+            crate::rules::check(statement, &mut verdict);
             if matches!(verdict.role, Role::Begin | Role::Commit) {
                 verdict.add_statement(&grounds::TRANSACTION, statement);
             }
@@ -100,11 +110,11 @@ pub(crate) fn findings(tokens: Tokens<'_>, outer: &Verdict<'_>) -> Vec<Reason> {
         verdict.add(&grounds::RUNS_CODE, tokens.slice(at..at + 1));
         strings(tokens, Context::Dynamic, &mut verdict);
     }
-    verdict.reasons
+    verdict
 }
 
 /// The first word that runs SQL held in a string.
-pub(super) fn dynamic_word(tokens: Tokens<'_>, verdict: &Verdict<'_>) -> Option<usize> {
+pub(crate) fn dynamic_word(tokens: Tokens<'_>, verdict: &Verdict<'_>) -> Option<usize> {
     let words = verdict.grammar.vocabulary().tables.dynamic;
     (0..tokens.len()).find(|&at| tokens.is_any(at, words) && !tokens.is_any(at + 1, &["function", "procedure", "on"]))
 }

@@ -45,7 +45,7 @@ pub(super) fn is_label(tokens: Tokens<'_>, at: usize) -> bool {
 }
 
 /// Whether no expression can start after this token, so that a name there is an alias or a keyword.
-fn ends_operand(vocabulary: &Vocabulary, tokens: Tokens<'_>, at: usize) -> bool {
+pub(super) fn ends_operand(vocabulary: &Vocabulary, tokens: Tokens<'_>, at: usize) -> bool {
     let before = at.wrapping_sub(1);
     match tokens.kind(at) {
         // In `{fn f()}` any name may stand for `fn`.
@@ -55,7 +55,9 @@ fn ends_operand(vocabulary: &Vocabulary, tokens: Tokens<'_>, at: usize) -> bool 
         }
         Kind::Word => {
             let entry = vocabulary.entry(tokens, at);
-            let is_table = || !entry.is_reserved && tokens.is_any(before, &["from", "join"]);
+            // `xmlroot(x, VERSION f())` is the one place where such a word leads an expression after a comma.
+            let is_table =
+                || !entry.is_reserved && tokens.is_any(before, &["from", "join", ","]) && !tokens.is(at, "version");
             !entry.is_keyword || entry.is_closer || is_table()
         }
         Kind::Member | Kind::Quoted | Kind::String | Kind::Number | Kind::Parameter | Kind::Variable => true,
@@ -67,7 +69,7 @@ fn ends_operand(vocabulary: &Vocabulary, tokens: Tokens<'_>, at: usize) -> bool 
 fn names_a_cte(tokens: Tokens<'_>, at: usize) -> bool {
     let after = tokens.after(at + 1);
     tokens.is(after, "as")
-        && ["as [not] materialized (", "as ( select|with|table|(", "as ( values (|row"]
+        && ["as [not] materialized (", "as ( select|with|table|(", "as ( values (|row", "as ( insert into"]
             .iter()
             .any(|phrase| tokens.has(after, phrase))
 }

@@ -56,6 +56,8 @@ pub struct Tables {
     pub quoted_built_ins: bool,
     /// Whether `x.f` can call `f(x)`.
     pub attribute_calls: bool,
+    /// Whether the catalog shows a routine's strings without their escapes, so that its quotes may not pair up.
+    pub lossy_bodies: bool,
     /// The functions whose first argument names a relation that they read.
     pub relation_readers: &'static str,
     /// The words that run SQL held in a string.
@@ -84,6 +86,7 @@ impl Tables {
         system_schemas: &[],
         quoted_built_ins: false,
         attribute_calls: false,
+        lossy_bodies: false,
         relation_readers: "",
         dynamic: &[],
         watched: "",

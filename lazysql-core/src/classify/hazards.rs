@@ -10,8 +10,7 @@ pub(super) fn scan(tokens: Tokens<'_>, verdict: &mut Verdict<'_>) {
     let mut secret_tables = 0;
     for at in 0..tokens.len() {
         let before = at.wrapping_sub(1);
-        let is_string_name = || tokens.lexicon().strings_as_names && tokens.is_any(before, &["from", "join", "."]);
-        if !(tokens.is_name(at) || tokens.kind(at) == Kind::String && is_string_name()) {
+        if !(tokens.is_name(at) || tokens.is_string_name(at)) {
             continue;
         }
         let entry = vocabulary.entry(tokens, at);

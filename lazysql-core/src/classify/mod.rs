@@ -17,6 +17,8 @@ pub mod references;
 mod script;
 pub(crate) mod secrets;
 mod slots;
+#[cfg(test)]
+mod tests;
 mod verdict;
 mod vocabulary;
 

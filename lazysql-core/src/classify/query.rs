@@ -76,6 +76,14 @@ pub fn calls(tokens: Tokens<'_>, verdict: &mut Verdict<'_>) {
         if !is_built_in(grammar.vocabulary(), tokens, at) {
             verdict.add(&grounds::UNKNOWN_FUNCTION, tokens.slice(tokens.path_start(at)..at + 1));
         }
+        // Only a relation that is named outright can be looked up in the catalog.
+        let is_named = || {
+            let is_literal = ["' ,", "' :: regclass ,"].iter().any(|argument| tokens.has(at + 2, argument));
+            is_literal && !tokens.value(at + 2).trim_start().starts_with(|c: char| c.is_ascii_digit())
+        };
+        if grammar.vocabulary().entry(tokens, at).reads_relation && !is_named() {
+            verdict.add(&grounds::RUNS_CODE, tokens.slice(at..at + 1));
+        }
     }
 }
 

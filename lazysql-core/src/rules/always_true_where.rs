@@ -58,7 +58,8 @@ fn compare(left: Tokens<'_>, operator: &str, right: Tokens<'_>) -> Option<bool> 
         left.text(at) != "?"
             && !left.is(at, "null")
             && left.kind(at) != Kind::Open
-            && left.name(at) == right.name(at)
+            && (left.name(at) == right.name(at)
+                || matches!(left.kind(at), Kind::Word | Kind::Member) && left.folded(at) == right.folded(at))
             && left.kind(at) == right.kind(at)
     };
     let order = match (number(left), number(right)) {

@@ -14,13 +14,13 @@ const DEADLINE: Duration = Duration::from_secs(60);
 impl MySqlSession {
     pub async fn answer(&mut self, query: CatalogQuery) -> Result<Catalog> {
         match query {
-            CatalogQuery::Definitions(_) => Ok(Catalog::default()),
+            CatalogQuery::Definitions(names) => self.definitions(&names).await,
+            CatalogQuery::SafeToCall(names) => self.safe_to_call(names).await,
             _ => Err(lazysql_core::Error::new(lazysql_core::Code::SqlError, "this driver lists no objects")),
         }
     }
 
     /// Runs one of the driver's own queries in one round trip, with a text for each `?`.
-    #[allow(dead_code)]
     pub async fn catalog_rows(&mut self, sql: &str, params: &[&str]) -> Result<Vec<Vec<Value<'static>>>> {
         let params: Vec<Value<'_>> = params.iter().map(|text| Value::Text((*text).into())).collect();
         let mut rows = Collected::default();

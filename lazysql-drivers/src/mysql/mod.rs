@@ -6,6 +6,7 @@
 mod batch;
 mod catalog;
 mod connect;
+mod definitions;
 mod errors;
 mod link;
 mod pins;

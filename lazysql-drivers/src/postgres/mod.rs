@@ -5,6 +5,7 @@
 
 mod catalog;
 mod connect;
+mod definitions;
 mod failure;
 mod pins;
 mod read;

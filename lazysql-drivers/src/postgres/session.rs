@@ -68,7 +68,9 @@ impl Session for PostgresSession {
 
     async fn catalog(&mut self, query: CatalogQuery) -> Result<Catalog> {
         match query {
-            CatalogQuery::Definitions(_) => Ok(Catalog::default()),
+            CatalogQuery::Definitions(names) => self.definitions(&names).await,
+            // Every function is in the catalog.
+            CatalogQuery::SafeToCall(names) => Ok(Catalog { safe_to_call: names, ..Catalog::default() }),
             _ => Err(lazysql_core::Error::new(lazysql_core::Code::SqlError, "this driver lists no objects")),
         }
     }

@@ -11,13 +11,14 @@ use crate::collected::Collected;
 impl SqliteSession {
     pub async fn answer(&mut self, query: CatalogQuery) -> Result<Catalog> {
         match query {
-            CatalogQuery::Definitions(_) => Ok(Catalog::default()),
+            CatalogQuery::Definitions(names) => self.definitions(&names).await,
+            // No extension is ever loaded.
+            CatalogQuery::SafeToCall(names) => Ok(Catalog { safe_to_call: names, ..Catalog::default() }),
             _ => Err(lazysql_core::Error::new(lazysql_core::Code::SqlError, "this driver lists no objects")),
         }
     }
 
     /// Runs one of the driver's own queries, with a text for each `?`.
-    #[allow(dead_code)]
     pub async fn catalog_rows(&mut self, sql: &str, params: &[&str]) -> Result<Vec<Vec<Value<'static>>>> {
         let params: Vec<Value<'_>> = params.iter().map(|text| Value::Text((*text).into())).collect();
         let mut rows = Collected::default();

@@ -3,6 +3,7 @@
 mod authorizer;
 mod catalog;
 mod connect;
+mod definitions;
 mod errors;
 mod functions;
 mod quotes;

@@ -166,8 +166,15 @@ impl<'a> Tokens<'a> {
         matches!(self.kind(at), Kind::Word | Kind::Member | Kind::Quoted)
     }
 
+    /// Whether a token is a string that stands where this engine could take it for a table's name.
+    pub fn is_string_name(self, at: usize) -> bool {
+        self.lexicon.strings_as_names
+            && self.kind(at) == Kind::String
+            && self.is_any(at.wrapping_sub(1), &["from", "join", ".", ",", "(", "in"])
+    }
+
     /// Whether `phrase` starts at a token. Its parts are separated by spaces: a keyword or punctuation, `a|b` for
-    /// either, `[a]` for an optional one, `'` for any string, and `…` for anything outside parentheses.
+    /// either, `[a]` for an optional one, `'` for any string, and at most one `…` for anything outside parentheses.
     pub fn has(self, mut at: usize, phrase: &str) -> bool {
         let matches = |at, part: &str| {
             part.split('|').any(|word| if word == "'" { self.kind(at) == Kind::String } else { self.is(at, word) })
@@ -241,7 +248,9 @@ impl<'a> Tokens<'a> {
         let mut at = last;
         // No engine has more than five parts, and the bound keeps a long chain linear.
         while last - at < 10 && self.kind(at.wrapping_sub(1)) == Kind::Dot {
-            at -= if self.is_name(at.wrapping_sub(2)) { 2 } else { 1 };
+            // A name may start with its dot: `FROM .t`.
+            let before = at.wrapping_sub(2);
+            at -= if self.is_name(before) && !self.is_any(before, &["from", "join", "straight_join"]) { 2 } else { 1 };
         }
         at
     }

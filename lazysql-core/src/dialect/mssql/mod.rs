@@ -9,7 +9,7 @@ use std::sync::LazyLock;
 use super::Dialect;
 use crate::classify::body::{self, Context};
 use crate::classify::lex::{Brackets, Directive, Kind, Lexicon, Markers, Numbers, Spaces, Tokens};
-use crate::classify::{self, Analysis, Effect, Grammar, Role, Verdict, Vocabulary, grounds, query};
+use crate::classify::{self, Analysis, Effect, Grammar, Role, Verdict, Vocabulary, grounds, query, references};
 use crate::rules;
 
 /// SQL Server, with `QUOTED_IDENTIFIER` on.
@@ -64,6 +64,9 @@ impl Grammar for MsSql {
         if split::defines_module(unit) {
             verdict.write(unit);
             verdict.takes_parameters = false;
+            if body::dynamic_word(unit, verdict).is_some() {
+                body::strings(unit, Context::Stored, verdict);
+            }
             return split::parts(unit.skip(2)).for_each(|part| body::code(part, Context::Stored, verdict));
         }
         if split::length(unit) == unit.len() {
@@ -91,6 +94,11 @@ impl Grammar for MsSql {
         if tokens.folded(at) == "openrowset" {
             let ground = if tokens.is(at + 2, "bulk") { &grounds::FILES } else { &grounds::REMOTE };
             verdict.add(ground, tokens.slice(at..at + 1));
+        } else if tokens.folded(at).starts_with("file") {
+            let names_files = tokens.has(0, "create|alter database|server|event|certificate|asymmetric");
+            if names_files && tokens.has(at + 1, "= '") {
+                verdict.add(&grounds::FILES, tokens.slice(at..at + 3));
+            }
         } else {
             select::judge_hint(tokens, at, verdict);
         }
@@ -121,6 +129,9 @@ fn judge_one(statement: Tokens<'_>, verdict: &mut Verdict<'_>) {
         "exec" | "execute" => execute(statement, 1, verdict),
         _ if verdict.grammar.vocabulary().entry(statement, 0).is_reserved || split::starts(statement, 0) => {
             verdict.write(statement);
+            if let Some(at) = statement.find(&["exec", "execute"]).filter(|_| statement.is(0, "insert")) {
+                execute(statement, at + 1, verdict);
+            }
         }
         // First in a batch, a procedure's name is enough to run it.
         _ => execute(statement, 0, verdict),
@@ -177,13 +188,19 @@ fn execute(statement: Tokens<'_>, start: usize, verdict: &mut Verdict<'_>) {
     body::strings(statement, Context::Dynamic, verdict);
 }
 
-/// `server.database.schema.table` is on a linked server.
+/// `server.database.schema.table` is on a linked server. In a query, `database.schema.table.column` is not.
 fn four_part_names(tokens: Tokens<'_>, verdict: &mut Verdict<'_>) {
-    for at in (0..tokens.len()).filter(|&at| tokens.is_name(at) && tokens.kind(at + 1) != Kind::Dot) {
+    let grammar = verdict.grammar;
+    let mut check = |at: usize| {
         let path = tokens.slice(tokens.path_start(at)..at + 1);
         let is_method = tokens.kind(at + 1) == Kind::Open && select::is_method(tokens, at);
         if (0..path.len()).filter(|&part| path.kind(part) == Kind::Dot).count() >= 3 && !is_method {
             verdict.add(&grounds::REMOTE, path);
         }
+    };
+    if query::has_plan(tokens) && tokens.find(&["exec", "execute"]).is_none() {
+        references::each(grammar, tokens, |at, _| check(at));
+    } else {
+        (0..tokens.len()).filter(|&at| tokens.is_name(at) && tokens.kind(at + 1) != Kind::Dot).for_each(check);
     }
 }

@@ -174,7 +174,7 @@ const HAZARDS: &[Hazard] = &[
             fn_dump_dblog dm_os_file_exists dm_os_enumerate_filesystem xp_dirtree xp_fileexist xp_subdirs xp_readerrorlog
             xp_delete_file* xp_copy_file* xp_create_subdir sp_readerrorlog sp_attach_* sp_addumpdevice sp_trace_create",
         starts: &["backup|restore", "bulk insert", "copy into"],
-        phrases: &["filename|filepath|file = '"],
+        phrases: &[],
     },
     Hazard {
         ground: &grounds::PROGRAM,
@@ -218,7 +218,7 @@ pub(super) static TABLES: Tables = Tables {
     system_schemas: &["sys"],
     quoted_built_ins: true,
     dynamic: &["exec", "execute", "sp_executesql"],
-    watched: "openrowset updlock xlock tablock tablockx holdlock serializable repeatableread",
+    watched: "openrowset filename filepath file updlock xlock tablock tablockx holdlock serializable repeatableread",
     hazards: HAZARDS,
     secrets: &[
         Secret { schema: Some("sys"), table: "sql_logins", columns: &["password_hash"] },

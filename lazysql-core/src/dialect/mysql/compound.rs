@@ -20,7 +20,7 @@ pub(super) fn defines_routine(statement: Tokens<'_>) -> bool {
 }
 
 pub(super) fn length(rest: Tokens<'_>) -> usize {
-    let has_body = defines_routine(rest) || is_block(rest);
+    let mut has_body = defines_routine(rest) || is_block(rest);
     let mut open = Vec::new();
     let mut in_comment = false;
     let mut parentheses = 0_usize;
@@ -30,11 +30,19 @@ pub(super) fn length(rest: Tokens<'_>) -> usize {
             Kind::CommentStart | Kind::CommentEnd => in_comment = rest.kind(at) == Kind::CommentStart,
             Kind::Open => parentheses += 1,
             Kind::Close => parentheses = parentheses.saturating_sub(1),
+            Kind::Word if has_body && open.is_empty() && starts_simple_body(rest, at) => has_body = false,
             Kind::Word if has_body && parentheses == 0 => track(rest, at, &mut open),
             _ => {}
         }
     }
     rest.len()
+}
+
+/// Whether a routine's body starts here and is a single plain statement.
+fn starts_simple_body(tokens: Tokens<'_>, at: usize) -> bool {
+    tokens.is_any(at, &["return", "select", "call", "set", "insert", "update", "delete"])
+        && !tokens.is_any(at.wrapping_sub(1), &["before", "after", "or", "character", "char"])
+        && !tokens.has(at, "set ( '")
 }
 
 /// Keeps the stack of open constructs, each with whether it is a CASE expression. `BEGIN` and `END` aren't reserved,
@@ -44,9 +52,7 @@ fn track(tokens: Tokens<'_>, at: usize, open: &mut Vec<bool>) {
     let in_expression = open.last() == Some(&true);
     let leads =
         at == 0 || tokens.is_any(before, &[";", ":", "begin", "atomic", "then", "else", "do", "loop", "repeat"]);
-    let in_header =
-        open.is_empty() && !tokens.is_any(before, &["return", "=", ",", "select", "set", "where", "and", "or"]);
-    let starts_statement = !in_expression && (leads || in_header);
+    let starts_statement = !in_expression && (leads || open.is_empty());
     if tokens.is(at, "end") {
         if in_expression || tokens.is_any(before, &[";", "begin", "atomic"]) || tokens.is(at + 1, "repeat") {
             open.pop();

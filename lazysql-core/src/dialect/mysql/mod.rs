@@ -107,6 +107,7 @@ fn judge_executable_comments(statement: Tokens<'_>, verdict: &mut Verdict<'_>) {
     }
     // Some comments may run and others not, or one may hide a quote: then neither order nor quoting can be trusted.
     let is_ambiguous = statement.until(Kind::AmbiguousComment) < statement.len();
+    verdict.may_commit |= is_ambiguous;
     let text = statement.source().to_ascii_lowercase();
     for word in tables::FILE_WORDS {
         if is_ambiguous && text.contains(word) || (0..statement.len()).any(|at| statement.is(at, word)) {
@@ -132,7 +133,7 @@ fn judge_plain(statement: Tokens<'_>, verdict: &mut Verdict<'_>) {
     }
     match &*statement.folded(0) {
         _ if statement.kind(0) != Kind::Word => verdict.write(statement),
-        "show" => query::clauses(statement.skip(statement.find(&["where", "like", "into"]).unwrap_or(1)), verdict),
+        "show" => query::clauses(statement.skip(1), verdict),
         "help" => {}
         "checksum" if statement.is_any(1, &["table", "tables"]) => {}
         "explain" | "describe" | "desc" => explain(statement, verdict),

@@ -54,7 +54,10 @@ fn refusal(assignment: Tokens<'_>) -> Option<&'static Ground> {
     if target.kind(0) == Kind::Variable && !first.starts_with("@@") {
         return None;
     }
-    if matches!(first.trim_start_matches('@').split('.').next(), Some("global" | "persist" | "persist_only")) {
+    let is_scoped = target.len() > 1 || first.contains('.');
+    if is_scoped
+        && matches!(first.trim_start_matches('@').split('.').next(), Some("global" | "persist" | "persist_only"))
+    {
         return Some(&grounds::SERVER_SETTING);
     }
     let last = target.folded(target.len().wrapping_sub(1));

@@ -24,7 +24,6 @@ const HAZARDS: &[Hazard] = &[
             "load data|xml [low_priority] [concurrent] [local] infile|from",
             "data|index directory [=] '",
             "add|drop datafile|undofile|redofile '",
-            "binlog|relaylog events in '",
         ],
     },
     Hazard {
@@ -47,15 +46,9 @@ const HAZARDS: &[Hazard] = &[
         ground: &grounds::SERVER_SETTING,
         functions: "",
         starts: &["shutdown|restart", "reset persist", "alter instance", "binlog '"],
-        phrases: &["set global|persist|persist_only"],
-    },
-    Hazard { ground: &grounds::USE, functions: "", starts: &["use"], phrases: &[] },
-    Hazard {
-        ground: &grounds::READ_ONLY_OFF,
-        functions: "",
-        starts: &["start transaction … read write"],
         phrases: &[],
     },
+    Hazard { ground: &grounds::USE, functions: "", starts: &["use"], phrases: &[] },
     Hazard { ground: &grounds::ROLLBACK, functions: "", starts: &["rollback"], phrases: &[] },
     Hazard { ground: &grounds::TRANSACTION, functions: "", starts: &["xa"], phrases: &[] },
     Hazard { ground: &grounds::SEQUENCE, functions: "nextval setval", starts: &[], phrases: &["next value for"] },
@@ -82,7 +75,9 @@ pub(super) static TABLES: Tables = Tables {
         show set use begin start stop commit rollback savepoint release xa lock unlock prepare execute deallocate call do
         handler load import grant revoke analyze check checksum optimize repair flush reset purge kill help install
         uninstall change clone cache binlog backup shutdown restart signal resignal get if case loop while repeat for end",
-    harmless: &[include_str!("functions.txt")],
+    harmless: &[include_str!("functions.txt"), include_str!("sys.txt")],
+    system_schemas: &["sys"],
+    lossy_bodies: true,
     dynamic: &["execute", "prepare"],
     watched: "last_insert_id engine",
     hazards: HAZARDS,

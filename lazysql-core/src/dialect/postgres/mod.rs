@@ -111,15 +111,19 @@ impl Grammar for Postgres {
     }
 
     fn is_syntax(&self, tokens: Tokens<'_>, at: usize) -> bool {
+        const JOINS: &[&str] = &["left", "right", "full", "inner", "outer", "cross", "natural"];
+        // Keywords that are common as the names of columns, and lead no expression.
+        const COLUMNS: &[&str] = &["name", "type", "key", "text", "data", "label", "comment", "role", "year", "month"];
         let before = at.wrapping_sub(1);
-        let follows = |words| tokens.is_any(before, words);
-        // A table's name can't end in these, and a type's modifier is a bare number.
-        tokens.is(at, "operator")
-            && tokens.is_name(at + 2)
-            && tokens.kind(at + 3) == Kind::Dot
-            && !tokens.is_name(at + 4)
-            || tokens.is_any(at, &["rollup", "cube"]) && follows(&["by", ",", "(", "distinct", "all"])
-            || tokens.is(at, "join") && tokens.kind(before) == Kind::Word && !follows(&["select", "by", "on", "from"])
+        let is_grouping = || {
+            let clause = (at.saturating_sub(500)..at).rfind(|&word| tokens.is_any(word, &["by", "select", "having"]));
+            clause.is_some_and(|by| tokens.has(by.wrapping_sub(1), "group by"))
+        };
+        tokens.is(at, "operator") && tokens.kind(at + 3) == Kind::Dot && tokens.kind(at + 4) == Kind::Symbol
+            || tokens.is_any(at, &["rollup", "cube"]) && tokens.kind(before) != Kind::Dot && is_grouping()
+            || tokens.is(at, "join") && tokens.is_any(before, JOINS)
+            || tokens.is_any(at, &["join", "ilike"]) && tokens.is_any(before, COLUMNS)
+            || tokens.is_any(at, &["rows", "range", "groups"]) && tokens.is_any(before, &["asc", "desc", "last"])
     }
 }
 

@@ -10,7 +10,7 @@ pub(super) const UNTRUSTED_LANGUAGES: &[&str] =
 const VOLATILE_READS: &str = "
     array_sample array_shuffle clock_timestamp timeofday random random_normal gen_random_uuid uuidv4 uuidv7 current_query
     currval lastval pg_sequence_last_value pg_get_sequence_data pg_sleep pg_sleep_for pg_sleep_until set_config
-    system bernoulli amvalidate currtid2 lo_get
+    system bernoulli amvalidate currtid2 lo_get pg_stat_clear_snapshot
     pg_database_size pg_indexes_size pg_relation_size pg_table_size pg_tablespace_size pg_total_relation_size
     pg_partition_ancestors pg_partition_tree pg_collation_actual_version pg_database_collation_actual_version
     pg_blocking_pids pg_safe_snapshot_blocking_pids pg_isolation_test_session_is_blocked pg_lock_status pg_prepared_xact
@@ -57,7 +57,7 @@ const HAZARDS: &[Hazard] = &[
     },
     Hazard { ground: &grounds::SERVER_SETTING, functions: "", starts: &["alter system"], phrases: &[] },
     Hazard { ground: &grounds::SESSION_SETTING, functions: "", starts: &["discard"], phrases: &[] },
-    Hazard { ground: &grounds::READ_ONLY_OFF, functions: "", starts: &["begin|start … read write"], phrases: &[] },
+
     Hazard { ground: &grounds::ROLLBACK, functions: "", starts: &["rollback|abort"], phrases: &[] },
     Hazard { ground: &grounds::TRANSACTION, functions: "", starts: &["prepare transaction '"], phrases: &[] },
     Hazard { ground: &grounds::SEQUENCE, functions: "nextval setval", starts: &[], phrases: &[] },
@@ -74,7 +74,8 @@ const HAZARDS: &[Hazard] = &[
 ];
 
 pub(super) static TABLES: Tables = Tables {
-    keywords: include_str!("keywords.txt"),
+    // PL/pgSQL has a few more that an expression can follow.
+    keywords: concat!(include_str!("keywords.txt"), "perform elsif elseif while assert reverse query"),
     reserved: include_str!("reserved.txt"),
     closers: "end null true false ordinality tablesample",
     pairs: &[
@@ -115,6 +116,7 @@ pub(super) static TABLES: Tables = Tables {
     system_schemas: &["pg_catalog", "information_schema"],
     quoted_built_ins: true,
     attribute_calls: true,
+    lossy_bodies: false,
     relation_readers: "table_to_xml table_to_xml_and_xmlschema",
     dynamic: &["execute"],
     watched: "set_config pg_settings",
@@ -134,7 +136,7 @@ pub(super) static TABLES: Tables = Tables {
         "create|drop database|tablespace|subscription",
         "reindex … concurrently|schema|database|system",
         "reindex ( concurrently",
-        "alter table … detach partition … concurrently",
+        "alter table … concurrently",
         "alter database … set tablespace",
     ],
 };

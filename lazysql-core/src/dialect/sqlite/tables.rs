@@ -6,7 +6,12 @@ const HAZARDS: &[Hazard] = &[
     Hazard {
         ground: &grounds::FILES,
         functions: "readfile writefile fsdir zipfile",
-        starts: &["attach|detach", "vacuum … into", "explain [query] [plan] attach", "explain … vacuum … into"],
+        starts: &[
+            "attach|detach",
+            "vacuum … into",
+            "explain [query] [plan] attach",
+            "explain [query] [plan] vacuum … into",
+        ],
         phrases: &["using csv|zipfile ("],
     },
     Hazard { ground: &grounds::PROGRAM, functions: "load_extension fts3_tokenizer edit", starts: &[], phrases: &[] },
