@@ -98,6 +98,8 @@ pub enum Action {
     SetNull,
     /// Their columns get their defaults.
     SetDefault,
+    /// Any of these: the login isn't shown which.
+    Unknown,
 }
 
 /// A check or exclusion constraint.

@@ -42,7 +42,7 @@ pub enum CatalogQuery {
 /// How much [`CatalogQuery::Objects`] says of each object. Each depth includes those before it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Depth {
-    /// Its schema, name and kind.
+    /// Its schema, name and kind. Only this depth also covers a MySQL server's other databases, as tables.
     Names,
     /// Its comment, rows, signature and labels; its columns with their types and comments; its unique and foreign keys.
     Columns,
