@@ -37,8 +37,17 @@ impl App {
 
 /// Submits a request, which an interrupt cancels on the server too.
 pub(crate) async fn submit(gate: &Gate, request: Request) -> Response {
+    cancellable(gate, request, |request| gate.submit(request)).await
+}
+
+/// The same, for any of the gate's calls.
+pub(crate) async fn cancellable<F: Future<Output = Response>>(
+    gate: &Gate,
+    request: Request,
+    call: impl FnOnce(Request) -> F,
+) -> Response {
     let cancel = request.caller.cancel.clone();
-    let response = interruptible(gate.submit(request), || cancel.cancel()).await;
+    let response = interruptible(call(request), || cancel.cancel()).await;
     if cancel.is_cancelled() {
         gate.shutdown().await;
     }

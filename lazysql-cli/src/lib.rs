@@ -8,6 +8,7 @@
 
 mod app;
 mod commands;
+mod export;
 mod input;
 mod output;
 mod terminal;

@@ -62,21 +62,24 @@ impl Value<'_> {
 
 /// Reads parameters from a JSON array, keeping every digit. An array or object inside it is bound as its JSON text.
 pub fn params_from_json(json: &str) -> Result<Vec<Value<'static>>, Error> {
-    let param = |raw: &RawValue| {
-        Ok(match raw.get() {
-            "null" => Value::Null,
-            flag @ ("true" | "false") => Value::Bool(flag == "true"),
-            text if text.starts_with('"') => Value::Text(serde_json::from_str::<String>(text)?.into()),
-            nested if nested.starts_with(['[', '{']) => nested.into(),
-            number => number.parse().map_or_else(|_| Value::Decimal(number.to_owned().into()), Value::Int),
-        })
-    };
-    serde_json::from_str::<Vec<&RawValue>>(json).and_then(|all| all.into_iter().map(param).collect()).map_err(|cause| {
-        Error::new(
-            Code::InvalidParams,
-            format!("the parameters are not a JSON array (at character {})", cause.column()),
-        )
-        .help("give a value for each placeholder, such as [7, \"Ada\", null]")
+    serde_json::from_str::<Vec<&RawValue>>(json).and_then(|all| all.into_iter().map(value_from_json).collect()).map_err(
+        |cause| {
+            Error::new(
+                Code::InvalidParams,
+                format!("the parameters are not a JSON array (at character {})", cause.column()),
+            )
+            .help("give a value for each placeholder, such as [7, \"Ada\", null]")
+        },
+    )
+}
+
+pub(crate) fn value_from_json(raw: &RawValue) -> serde_json::Result<Value<'static>> {
+    Ok(match raw.get() {
+        "null" => Value::Null,
+        flag @ ("true" | "false") => Value::Bool(flag == "true"),
+        text if text.starts_with('"') => Value::Text(serde_json::from_str::<String>(text)?.into()),
+        nested if nested.starts_with(['[', '{']) => nested.into(),
+        number => number.parse().map_or_else(|_| Value::Decimal(number.to_owned().into()), Value::Int),
     })
 }
 

@@ -23,6 +23,8 @@ pub(crate) enum Kind {
     Text,
     Number,
     Values,
+    Row,
+    Rows,
 }
 
 impl Argument {
@@ -39,6 +41,8 @@ impl Argument {
             Kind::Text => json!({"type": "string"}),
             Kind::Number => json!({"type": "integer"}),
             Kind::Values => json!({"type": "array", "items": {}}),
+            Kind::Row => json!({"type": "object"}),
+            Kind::Rows => json!({"type": "array", "items": {"type": "object"}}),
         };
         if !self.help.is_empty() {
             schema["description"] = self.help.into();
@@ -52,6 +56,10 @@ pub(crate) struct Arguments<'a>(BTreeMap<String, &'a RawValue>);
 
 fn invalid(cause: String, help: impl Into<String>) -> Error {
     Error::new(Code::InvalidArgument, cause).help(help)
+}
+
+fn missing(name: &str) -> Error {
+    invalid(format!("{name} is required"), format!("call again with {name}"))
 }
 
 impl<'a> Arguments<'a> {
@@ -81,7 +89,11 @@ impl<'a> Arguments<'a> {
     }
 
     pub(crate) fn required_text(&self, name: &str) -> Result<String> {
-        self.text(name)?.ok_or_else(|| invalid(format!("{name} is required"), format!("call again with {name}")))
+        self.text(name)?.ok_or_else(|| missing(name))
+    }
+
+    pub(crate) fn required_json(&self, name: &str) -> Result<String> {
+        self.json(name)?.ok_or_else(|| missing(name))
     }
 
     pub(crate) fn number(&self, name: &str, most: u64) -> Result<Option<u64>> {

@@ -23,6 +23,8 @@ const FLUSH: Duration = Duration::from_millis(200);
 pub struct Options {
     /// The format of answers, where a call names none.
     pub format: Format,
+    /// Whether to add the tools `head`, `count`, `insert`, `update` and `delete`.
+    pub crud: bool,
 }
 
 /// Serves one client until its input closes or `stop` completes, then shuts the gate down.

@@ -70,7 +70,7 @@ impl ServerHandler for Server {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        Ok(ListToolsResult::with_all_items(tools::ALL.iter().map(Tool::definition).collect()))
+        Ok(ListToolsResult::with_all_items(tools::listed(&self.options, &self.gate).map(Tool::definition).collect()))
     }
 
     async fn call_tool(
@@ -78,8 +78,8 @@ impl ServerHandler for Server {
         request: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        let Some(tool) = tools::ALL.iter().find(|tool| tool.name == request.name) else {
-            let names: Vec<_> = tools::ALL.iter().map(|tool| tool.name).collect();
+        let Some(tool) = tools::enabled(&self.options).find(|tool| tool.name == request.name) else {
+            let names: Vec<_> = tools::enabled(&self.options).map(|tool| tool.name).collect();
             let name = text::excerpt(&request.name, 64);
             return Err(ErrorData::invalid_params(
                 format!("there is no tool `{name}`; use {}", names.join(", ")),

@@ -121,6 +121,7 @@ struct ToolCall {
     meta: Option<RequestMetaObject>,
 }
 
+#[expect(clippy::result_large_err, reason = "a message is larger still")]
 fn parse(line: &[u8]) -> Result<ClientJsonRpcMessage, (Option<RequestId>, ErrorData)> {
     let text = String::from_utf8_lossy(line);
     let invalid = |id, what: &str| (id, ErrorData::invalid_request(format!("the message is not {what}"), None));

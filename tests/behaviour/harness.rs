@@ -20,6 +20,8 @@ pub trait Engine: 'static {
     const SLOW_READ: &str;
     /// An expression for a text of five million characters.
     const HUGE_TEXT: &str;
+    /// The type of a primary key that the server numbers.
+    const NUMBERED_KEY: &str;
     /// Whether a rollback undoes `CREATE TABLE`.
     const UNDOES_DDL: bool;
 

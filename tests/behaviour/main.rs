@@ -7,6 +7,7 @@
 
 mod cases;
 mod credulous;
+mod crud;
 mod harness;
 #[cfg(feature = "mysql")]
 mod mysql;
@@ -45,6 +46,13 @@ macro_rules! suite {
             errors_have_codes_and_leave_the_session_usable,
             a_read_past_its_deadline_is_stopped,
             a_cancelled_read_ends_and_holds_up_no_other,
+        }
+        $crate::checks! { $engine, crud:
+            pages_cover_every_row_once,
+            an_export_streams_every_row_uncut,
+            head_and_count_read_a_table,
+            insert_returns_the_generated_keys,
+            update_and_delete_bind_their_values,
         }
         $crate::checks! { $engine, writes:
             a_write_waits_for_approval,

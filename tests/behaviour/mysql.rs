@@ -40,6 +40,7 @@ impl Engine for MySql {
     const PLACEHOLDERS: [&str; 2] = ["?", "?"];
     const SLOW_READ: &str = "SELECT SLEEP(90)";
     const HUGE_TEXT: &str = "REPEAT('x', 5000000)";
+    const NUMBERED_KEY: &str = "integer AUTO_INCREMENT PRIMARY KEY";
     const UNDOES_DDL: bool = false;
 
     async fn create(name: &str, _: &Path) -> String {

@@ -27,6 +27,7 @@ impl Engine for Sqlite {
     const PLACEHOLDERS: [&str; 2] = ["?1", "?2"];
     const SLOW_READ: &str = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT max(i) FROM n";
     const HUGE_TEXT: &str = "hex(zeroblob(2500000))";
+    const NUMBERED_KEY: &str = "INTEGER PRIMARY KEY";
     const UNDOES_DDL: bool = true;
 
     async fn create(name: &str, dir: &Path) -> String {

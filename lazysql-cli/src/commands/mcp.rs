@@ -1,6 +1,9 @@
 //! `lazysql mcp`
 
+use std::path::PathBuf;
+
 use lazysql_core::Result;
+use lazysql_core::config::FileRoot;
 use lazysql_core::driver::Secret;
 use lazysql_core::gate::Gate;
 use lazysql_core::render::Format;
@@ -13,6 +16,12 @@ pub(crate) struct Args {
     /// Serve only this database. Other users can see arguments, so put a URL with a password in LAZY_SQL_URL
     #[arg(long)]
     url: Option<String>,
+    /// Let the agent read any SQLite file under this folder, by its path
+    #[arg(long, value_name = "DIR")]
+    sqlite_root: Option<PathBuf>,
+    /// Add the tools head, count, insert, update and delete
+    #[arg(long, value_parser = ["crud"])]
+    tools: Option<String>,
     /// The format of answers: json, toon, markdown, tsv, csv, jsonl or table
     #[arg(long, default_value = "json")]
     format: Format,
@@ -23,6 +32,7 @@ pub(super) async fn run(app: &App, args: Args) -> Result<Exit> {
     let output = Output { json: false };
     let mut environment = app.environment.clone();
     environment.url = args.url.map(Secret::new).or(environment.url);
+    environment.file_root = args.sqlite_root.as_deref().map(FileRoot::new).transpose()?;
     let builder = Gate::builder(app.registry.clone()).environment(environment);
     let gate = builder.on_warning(move |warning| output.remark(&format!("warning: {warning}"))).build()?;
     // A bad config stops the server here, where the client shows why. Later damage fails each call instead.
@@ -30,7 +40,7 @@ pub(super) async fn run(app: &App, args: Args) -> Result<Exit> {
         return Ok(output.fail(error));
     }
     let mut options = lazysql_mcp::Options::default();
-    options.format = args.format;
+    (options.format, options.crud) = (args.format, args.tools.is_some());
     lazysql_mcp::serve(gate, options, interrupted()).await;
     Ok(Exit::Done)
 }

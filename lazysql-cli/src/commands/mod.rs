@@ -2,7 +2,10 @@
 
 mod apply;
 mod classify;
+mod completions;
+mod count;
 mod demo;
+mod head;
 mod list;
 mod log;
 mod mcp;
@@ -23,6 +26,10 @@ pub(crate) enum Command {
     Mcp(mcp::Args),
     /// Run a read
     Query(query::Args),
+    /// Show a table's first rows
+    Head(head::Args),
+    /// Count a table's rows
+    Count(count::Args),
     /// Put a write up for review
     Propose(propose::Args),
     /// List, show or reject reviews
@@ -36,6 +43,8 @@ pub(crate) enum Command {
     List,
     /// Show the audit log
     Log(log::Args),
+    /// Print a script that completes commands in a shell
+    Completions(completions::Args),
 }
 
 impl Command {
@@ -44,6 +53,9 @@ impl Command {
             Self::Demo => demo::run(app).await,
             Self::Mcp(args) => mcp::run(app, args).await,
             Self::Query(args) => query::run(app, args).await,
+            Self::Head(args) => head::run(app, args).await,
+            Self::Count(args) => count::run(app, args).await,
+            Self::Completions(args) => Ok(completions::run(app, &args)),
             Self::Propose(args) => propose::run(app, args).await,
             Self::Proposal(command) => proposal::run(app, command).await,
             Self::Apply(args) => apply::run(app, args).await,

@@ -6,6 +6,7 @@
 mod apply;
 mod config;
 mod crashes;
+mod explore;
 mod harness;
 mod log;
 mod mcp;

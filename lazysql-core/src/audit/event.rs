@@ -13,6 +13,8 @@ use crate::response::Status;
 pub enum Kind {
     /// A call that needed no review: a read, an error or a block.
     Call,
+    /// An export began. A `Call` with its number of rows follows.
+    Export,
     /// A review was opened.
     Review,
     /// A write was approved, and is about to run.

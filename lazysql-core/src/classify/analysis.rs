@@ -59,6 +59,9 @@ pub struct Statement {
     /// It is a query that gives the same rows, in the same order, as a subquery in `FROM`.
     #[serde(skip)]
     pub is_wrappable: bool,
+    /// It has an `ORDER BY` of its own, so that its pages have a stable order.
+    #[serde(skip)]
+    pub is_ordered: bool,
     /// For each parameter slot of this statement in the engine's order, the index of the caller's parameter.
     /// `None` is a numbered slot that the statement skips.
     #[serde(skip)]

@@ -74,6 +74,7 @@ fn judge_all(grammar: &dyn Grammar, sql: &str) -> Result<Vec<Statement>, Error> 
             placement: verdict.placement,
             is_setting: matches!(verdict.role, Role::Setting | Role::EarlySetting),
             is_wrappable: verdict.is_wrappable,
+            is_ordered: tokens.level(0).any(|at| tokens.is(at, "order") && tokens.is(at + 1, "by")),
             slots: if verdict.takes_parameters { slots.of(tokens)? } else { Vec::new() },
             reasons: verdict.reasons,
             warnings: verdict.warnings,

@@ -24,7 +24,7 @@ pub struct Connection {
     pub limits: Limits,
     /// False for a URL that was given directly, whose name means nothing to another process.
     pub(crate) is_configured: bool,
-    url: Secret,
+    pub(super) url: Secret,
 }
 
 impl Connection {
@@ -77,7 +77,7 @@ impl Limits {
     pub(super) const CELL_CHARS: (u64, u64) = (1, 500_000);
     pub(super) const RESPONSE_CHARS: (u64, u64) = (500, 500_000);
     /// Servers keep their timeouts in 32 bits.
-    pub(super) const MILLISECONDS: (u64, u64) = (1, i32::MAX as u64);
+    pub(crate) const MILLISECONDS: (u64, u64) = (1, i32::MAX as u64);
 
     /// The rows that a call gets when it asks for `wanted`.
     pub fn rows(&self, wanted: Option<u64>) -> u64 {

@@ -40,6 +40,8 @@ pub struct Environment {
     pub instance_label: Option<String>,
     /// `NO_OPEN`: open no window for a review.
     pub no_open: bool,
+    /// A folder whose database files may be named as connections, read-only. No variable sets it.
+    pub file_root: Option<super::FileRoot>,
 }
 
 impl Environment {

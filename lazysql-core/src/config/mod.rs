@@ -4,11 +4,13 @@ mod connection;
 mod environment;
 mod file;
 mod resolver;
+mod root;
 mod select;
 
 pub use connection::{Connection, Limits};
 pub use environment::Environment;
 pub use resolver::{ConfigFile, Resolver};
+pub use root::FileRoot;
 
 /// The connections of one moment, and the environment that narrows them.
 #[derive(Debug, Clone, Default)]

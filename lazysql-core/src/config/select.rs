@@ -12,6 +12,17 @@ const DEFAULT_NAME: &str = "default";
 impl Config {
     /// The connections that a caller can use.
     pub fn usable(&self, registry: &Registry) -> Result<Vec<Connection>> {
+        let files = self.environment.file_root.iter().flat_map(|root| root.files(registry));
+        let files = files.filter(|path| self.entry(path).is_none()).filter_map(|path| self.file(&path, registry)?.ok());
+        Ok(self.named(registry)?.into_iter().chain(files).collect())
+    }
+
+    fn file(&self, path: &str, registry: &Registry) -> Option<Result<Connection>> {
+        let target = self.environment.file_root.as_ref()?.target(path, registry)?;
+        Some(self.direct(Some(path), target, registry).map(|connection| Connection { read_only: true, ..connection }))
+    }
+
+    fn named(&self, registry: &Registry) -> Result<Vec<Connection>> {
         if let Some(url) = &self.environment.url {
             let target = registry.parse(url.expose())?;
             return Ok(self.direct(Some(DEFAULT_NAME), target, registry).into_iter().collect());
@@ -36,6 +47,7 @@ impl Config {
             (_, Some(text)) if direct && registry.recognizes(text) => {
                 return self.direct(None, registry.parse(text)?, registry);
             }
+            (_, Some(path)) if let Some(file) = self.file(path, registry) => return file,
             _ => {}
         }
         let mut usable = self.usable(registry)?;
@@ -107,6 +119,9 @@ impl Config {
     fn unknown(&self, name: Option<&str>, usable: &[Connection]) -> Error {
         let names = || usable.iter().map(|connection| connection.name.as_str());
         let cause = match name {
+            Some(_) if self.environment.file_root.is_some() => {
+                "`connection` is neither a configured name nor a file under this server's folder".to_owned()
+            }
             Some(name) if is_name(name) => format!("there is no connection `{name}`"),
             Some(_) => "`connection` must be the name of a configured connection".to_owned(),
             None if usable.is_empty() => "there is no connection to use".to_owned(),

@@ -65,6 +65,11 @@ pub trait Driver: Send + Sync {
         false
     }
 
+    /// Whether a file of this name is usually one of its databases.
+    fn is_file_name(&self, _name: &str) -> bool {
+        false
+    }
+
     /// Reads a URL, or a text that it recognizes. It connects to nothing, and no error repeats a password.
     fn parse(&self, text: &str) -> Result<Target>;
 

@@ -21,10 +21,14 @@ pub(super) fn milliseconds(duration: Duration) -> f64 {
 
 /// Adds the payload to an event, or only its number of rows. Errors and notices can quote rows too.
 pub(super) fn with_result<'a>(event: Event<'a>, response: &'a Response, log_results: bool) -> Event<'a> {
+    let exported = response.fields.get("rowCount").and_then(serde_json::Value::as_u64);
     if log_results || !matches!(response.status, Status::Ok | Status::Error | Status::Partial) {
-        return Event { payload: Some(response.text.as_str().into()), ..event };
+        return Event { payload: Some(response.text.as_str().into()), row_count: exported, ..event };
     }
-    Event { row_count: Some(response.results.iter().map(|result| result.rows.len() as u64).sum()), ..event }
+    Event {
+        row_count: exported.or(Some(response.results.iter().map(|result| result.rows.len() as u64).sum())),
+        ..event
+    }
 }
 
 fn plain(params: &[Value<'_>]) -> Vec<serde_json::Value> {
@@ -45,18 +49,12 @@ impl Gate {
         began: Instant,
         response: Response,
     ) -> Response {
-        let (caller, target) = (&request.caller, connection.map(|connection| &connection.target));
+        let caller = &request.caller;
         let limits = connection.map(|connection| connection.limits).unwrap_or_default();
         let response = self.render(caller, &limits, response).await;
         let event = Event {
-            client: caller.client.as_deref().map(Cow::from),
-            connection: connection.map(|connection| connection.name.as_str().into()),
-            target: target.map(Target::to_string),
-            purpose: request.purpose.as_deref().map(Cow::from),
-            sql: (!request.sql.is_empty()).then(|| self.without_secrets(target, &request.sql)),
-            params: plain(&request.params),
             duration_ms: Some(milliseconds(began.elapsed())),
-            ..Event::new(Kind::Call, response.status, caller.source)
+            ..self.call_event(request, connection, response.status)
         };
         let event = with_result(event, &response, connection.is_none_or(|connection| connection.log_results));
         match self.0.audit.record(&event).await {
@@ -82,6 +80,25 @@ impl Gate {
             (self.0.on_warning)(&error.to_string());
         }
         response
+    }
+
+    /// The event for a call that opened no review.
+    pub(super) fn call_event<'a>(
+        &self,
+        request: &'a Request,
+        connection: Option<&'a Connection>,
+        status: Status,
+    ) -> Event<'a> {
+        let target = connection.map(|connection| &connection.target);
+        Event {
+            client: request.caller.client.as_deref().map(Cow::from),
+            connection: connection.map(|connection| connection.name.as_str().into()),
+            target: target.map(Target::to_string),
+            purpose: request.purpose.as_deref().map(Cow::from),
+            sql: (!request.sql.is_empty()).then(|| self.without_secrets(target, &request.sql)),
+            params: plain(&request.params),
+            ..Event::new(Kind::Call, status, request.caller.source)
+        }
     }
 
     /// The event for a step of a review.

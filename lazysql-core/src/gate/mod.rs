@@ -2,7 +2,9 @@
 
 mod builder;
 mod collect;
+mod crud;
 mod decide;
+mod export;
 mod journal;
 mod listing;
 mod pool;
@@ -17,6 +19,7 @@ mod write;
 use std::sync::Arc;
 
 pub use builder::GateBuilder;
+pub use export::Destination;
 pub use request::{Caller, OnWrite, Request};
 pub use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;

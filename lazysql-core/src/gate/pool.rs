@@ -16,6 +16,7 @@ use crate::vet::Facts;
 
 /// More calls than this at once on one database wait their turn, rather than use up its connections.
 const MAX_SESSIONS: usize = 16;
+const MAX_POOLS: usize = 64;
 const MAX_IDLE_SESSIONS: usize = 4;
 /// Routers silently forget quiet connections, and a read on one would hang until its deadline.
 const MAX_IDLE_TIME: Duration = Duration::from_secs(180);
@@ -42,7 +43,8 @@ impl Pools {
             return pool.clone();
         }
         // A new target may mean that an old one has left the config.
-        pools.values().for_each(|pool| drop(pool.fresh_sessions()));
+        let is_crowded = pools.len() >= MAX_POOLS;
+        pools.retain(|_, pool| Arc::strong_count(pool) > 1 || !is_crowded && !pool.fresh_sessions().is_empty());
         let turns = Arc::new(Semaphore::new(MAX_SESSIONS));
         let pool = Pool { facts: Facts::default(), idle: Mutex::default(), turns, superuser: AtomicBool::new(false) };
         pools.entry(target.clone()).or_insert(Arc::new(pool)).clone()

@@ -4,6 +4,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::collect::Collector;
 use super::pool::Lease;
+use super::submit::Reader;
 use super::{Gate, Request};
 use crate::classify::{Analysis, Placement};
 use crate::config::Connection;
@@ -40,10 +41,12 @@ impl Gate {
                         }
                         is_retry = true;
                     }
-                    Ok(Err(Error { code: Code::Timeout, .. })) | Err(_) => {
+                    Err(_) => {
                         return Err(Error::new(Code::Timeout, format!("the read ran past {} ms", timeout.as_millis()))
                             .help("it was stopped; narrow the query, or ask the user to raise query_timeout_ms"));
                     }
+                    // The server's own timeout may be the login's shorter one, so its words stand.
+                    Ok(Err(error)) if error.code == Code::Timeout => return Err(error),
                     Ok(done) => {
                         lease.give_back();
                         return done;
@@ -61,25 +64,34 @@ impl Gate {
     }
 }
 
-/// Runs each statement of a text that is all reads.
-pub(super) async fn read_all(
-    lease: &mut Lease,
-    connection: &Connection,
-    request: &Request,
-    analysis: &Analysis,
-) -> Result<Response> {
-    let mut rows = Collector::new(&connection.limits, request.max_rows);
-    for (index, statement) in analysis.statements.iter().enumerate() {
-        if matches!(statement.placement, Placement::Begin | Placement::Commit) {
-            continue;
+/// Runs each statement, and keeps the rows that fit in an answer.
+pub(super) struct Capped;
+
+impl Reader for Capped {
+    async fn read(
+        &mut self,
+        lease: &mut Lease,
+        connection: &Connection,
+        request: &Request,
+        analysis: &Analysis,
+    ) -> Result<Response> {
+        let mut rows = Collector::new(&connection.limits, request.max_rows);
+        for (index, statement) in analysis.statements.iter().enumerate() {
+            if matches!(statement.placement, Placement::Begin | Placement::Commit) {
+                continue;
+            }
+            rows.start(index, Some(Paging { offset: request.offset, is_ordered: statement.is_ordered }));
+            let step = Step::new(&request.sql, statement, &request.params);
+            let read = CheckedRead::new(step, Some(rows.row_limit()), connection.limits.query_timeout());
+            lease
+                .session()?
+                .read(read, &mut rows)
+                .await
+                .map_err(|error| locate(error, &request.sql, analysis, index))?;
+            rows.end(None);
         }
-        rows.start(index, Some(Paging { offset: request.offset, is_ordered: false }));
-        let step = Step::new(&request.sql, statement, &request.params);
-        let read = CheckedRead::new(step, Some(rows.row_limit()), connection.limits.query_timeout());
-        lease.session()?.read(read, &mut rows).await.map_err(|error| locate(error, &request.sql, analysis, index))?;
-        rows.end(None);
+        Ok(rows.finish())
     }
-    Ok(rows.finish())
 }
 
 /// Places a driver's error in the author's text.

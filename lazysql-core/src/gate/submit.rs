@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use super::pool::Lease;
-use super::read::{Job, read_all};
+use super::read::{Capped, Job};
 use super::{Gate, OnWrite, Request};
 use crate::classify::{Analysis, Effect};
 use crate::config::Connection;
@@ -21,9 +21,20 @@ pub(super) struct Held {
     pub(super) is_allowed_by_policy: bool,
 }
 
-enum Routed {
+pub(super) enum Routed {
     Answered(Box<Response>),
     Held(Held),
+}
+
+/// Runs SQL that has been found to be all reads.
+pub(super) trait Reader: Send {
+    fn read(
+        &mut self,
+        lease: &mut Lease,
+        connection: &Connection,
+        request: &Request,
+        analysis: &Analysis,
+    ) -> impl Future<Output = Result<Response>> + Send;
 }
 
 impl Gate {
@@ -34,7 +45,7 @@ impl Gate {
             Ok(connection) => connection,
             Err(error) => return self.answer_call(&request, None, began, error.into()).await,
         };
-        let response = match self.route(&connection, &request).await {
+        let response = match self.route(&connection, &request, &mut Capped).await {
             Ok(Routed::Answered(response)) => *response,
             Ok(Routed::Held(held)) => match self.propose(&connection, &request, held).await {
                 Ok(answered) => return answered,
@@ -45,7 +56,12 @@ impl Gate {
         self.answer_call(&request, Some(&connection), began, response).await
     }
 
-    async fn route(&self, connection: &Connection, request: &Request) -> Result<Routed> {
+    pub(super) async fn route(
+        &self,
+        connection: &Connection,
+        request: &Request,
+        reader: &mut impl Reader,
+    ) -> Result<Routed> {
         if request.max_rows == Some(0) {
             return Err(Error::new(Code::InvalidArgument, "maxRows is 0").help("ask for at least 1 row"));
         }
@@ -54,7 +70,7 @@ impl Gate {
         if !analysis.may_be_read() {
             may_review(connection, request.on_write, why_not_a_read(&analysis))?;
         }
-        let job = Route { gate: self, connection, request, analysis };
+        let job = Route { gate: self, connection, request, analysis, reader };
         let routed = self.reading(connection, &request.caller.cancel, job).await?;
         if let Routed::Held(held) = &routed {
             let why = held.hidden_cause.as_deref().unwrap_or(why_not_a_read(&held.analysis));
@@ -112,14 +128,15 @@ fn may_review(connection: &Connection, on_write: OnWrite, why: &str) -> Result<(
     Ok(())
 }
 
-struct Route<'a> {
+struct Route<'a, R> {
+    reader: &'a mut R,
     gate: &'a Gate,
     connection: &'a Connection,
     request: &'a Request,
     analysis: Analysis,
 }
 
-impl Job for Route<'_> {
+impl<R: Reader> Job for Route<'_, R> {
     type Output = Routed;
 
     async fn run(&mut self, lease: &mut Lease) -> Result<Routed> {
@@ -137,7 +154,7 @@ impl Job for Route<'_> {
                 Verdict::Deny(error) => return Err(error),
                 Verdict::Review => "the policy wants it reviewed".to_owned(),
                 Verdict::Allow if !is_guarded => "this engine can't keep it from writing".to_owned(),
-                Verdict::Allow => match read_all(lease, connection, request, &analysis).await {
+                Verdict::Allow => match self.reader.read(lease, connection, request, &analysis).await {
                     Err(refusal) if refusal.code == Code::NeedsReview => {
                         format!("the database refused it as a write ({})", refusal.message)
                     }

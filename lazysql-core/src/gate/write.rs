@@ -79,19 +79,8 @@ impl<'a> Run<'a> {
     async fn execute(&mut self, index: usize, statement: &'a Statement) -> Result<(), Failure> {
         self.stop_if_cancelled().await?;
         self.rows.start(index, None);
-        let (review, step, canceller) = (self.review, self.step(statement), &self.canceller);
-        let keep_cancelling = async {
-            review.stop.cancelled().await;
-            loop {
-                canceller.cancel().await;
-                tokio::time::sleep(CANCEL_INTERVAL).await;
-            }
-        };
-        // The statement is always awaited to its end: only the server can say what became of it.
-        let executed = tokio::select! {
-            executed = self.tx.execute(step, &mut self.rows) => executed,
-            never = keep_cancelling => never,
-        };
+        let (review, step) = (self.review, self.step(statement));
+        let executed = stoppable(review, &*self.canceller, self.tx.execute(step, &mut self.rows)).await;
         match executed {
             Ok(affected) => {
                 self.rows.end(affected.rows);
@@ -113,7 +102,7 @@ impl<'a> Run<'a> {
             return Ok(());
         }
         self.stop_if_cancelled().await?;
-        match self.tx.commit().await {
+        match stoppable(self.review, &*self.canceller, self.tx.commit()).await {
             Committed::Yes => (self.committed, self.is_open) = (end, false),
             Committed::No(error) => return Err(Failure { error, rest: RolledBack::Yes }),
             Committed::Unknown(error) => return Err(Failure { error, rest: RolledBack::Unknown }),
@@ -152,4 +141,19 @@ impl<'a> Run<'a> {
 
 fn cancelled() -> Error {
     Error::new(Code::Cancelled, "the reviewer cancelled the write while it ran").help("ask the user what to do")
+}
+
+/// Passes the reviewer's cancellation on, yet awaits `work` to its end: only the server can say what became of it.
+async fn stoppable<T>(review: &Review, canceller: &dyn Cancel, work: impl Future<Output = T>) -> T {
+    let keep_cancelling = async {
+        review.stop.cancelled().await;
+        loop {
+            canceller.cancel().await;
+            tokio::time::sleep(CANCEL_INTERVAL).await;
+        }
+    };
+    tokio::select! {
+        done = work => done,
+        never = keep_cancelling => never,
+    }
 }

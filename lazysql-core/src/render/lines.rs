@@ -7,20 +7,28 @@ use crate::response::{Response, ResultSet};
 use crate::text;
 use crate::value::{Column, Value};
 
+const JSON_END: &str = "]}";
+
 /// Writes one result a line at a time, so that an export needs no more than a row.
 pub(crate) struct Lines {
     format: Format,
     /// Each column's key, as JSON.
     keys: Vec<String>,
+    is_first: bool,
 }
 
 impl Lines {
     /// Writes the header. `None` if the format needs every row first.
     pub(crate) fn start(format: Format, columns: &[Column], out: &mut String) -> Option<Self> {
-        let mut lines = Self { format, keys: Vec::new() };
+        let mut lines = Self { format, keys: Vec::new(), is_first: true };
         let names: Vec<_> = columns.iter().map(|column| Value::Text(column.name.as_str().into())).collect();
         match format {
-            Format::Json | Format::Toon | Format::Table => return None,
+            Format::Toon | Format::Table => return None,
+            Format::Json => {
+                let result = ResultSet { columns: Some(columns.to_vec()), ..ResultSet::default() };
+                let empty = json::render(&Response { results: vec![result], ..Response::default() });
+                out.push_str(empty.strip_suffix(JSON_END)?);
+            }
             Format::Jsonl => lines.keys = keys(columns).into_iter().map(|key| Json::from(key).to_string()).collect(),
             Format::Csv | Format::Tsv => lines.row(&names, out),
             Format::Markdown => {
@@ -32,11 +40,12 @@ impl Lines {
         Some(lines)
     }
 
-    pub(crate) fn row(&self, row: &[Value<'_>], out: &mut String) {
+    pub(crate) fn row(&mut self, row: &[Value<'_>], out: &mut String) {
         let (open, separator, close) = match self.format {
             Format::Csv => ("", ',', "\n"),
             Format::Tsv => ("", '\t', "\n"),
             Format::Markdown => ("|", '|', "|\n"),
+            Format::Json => (if std::mem::take(&mut self.is_first) { "[" } else { ",\n[" }, ',', "]"),
             _ => ("{", ',', "}\n"),
         };
         out.push_str(open);
@@ -48,10 +57,20 @@ impl Lines {
                 Format::Csv => delimited::csv(value, out),
                 Format::Tsv => delimited::tsv(value, out),
                 Format::Markdown => markdown::cell(value, out),
-                _ => out.extend([&self.keys[column], ":", &serde_json::to_string(&value.plain()).unwrap_or_default()]),
+                _ => {
+                    out.extend(self.keys.get(column).into_iter().flat_map(|key| [key, ":"]));
+                    out.push_str(&serde_json::to_string(&value.plain()).unwrap_or_default());
+                }
             }
         }
         out.push_str(close);
+    }
+
+    /// Only a whole result is closed, so that no parser takes a broken one for whole.
+    pub(crate) fn end(&self, out: &mut String) {
+        if self.format == Format::Json {
+            out.extend([JSON_END, "\n"]);
+        }
     }
 }
 
@@ -63,7 +82,7 @@ pub(super) fn render(response: &Response, format: Format) -> String {
             out.push('\n');
         }
         match Lines::start(format, columns, &mut out) {
-            Some(lines) => rows.iter().for_each(|row| lines.row(row, &mut out)),
+            Some(mut lines) => rows.iter().for_each(|row| lines.row(row, &mut out)),
             None => out.push_str(&table(&columns.iter().map(|c| c.name.as_str()).collect::<Vec<_>>(), rows)),
         }
     }

@@ -13,6 +13,7 @@ use std::collections::HashSet;
 use std::str::FromStr;
 
 pub(crate) use fit::cut_cell;
+pub(crate) use lines::Lines;
 pub use table::table;
 
 use crate::error::{Code, Error};

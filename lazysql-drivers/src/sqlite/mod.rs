@@ -40,6 +40,10 @@ impl Driver for Sqlite {
         url::is_path(text)
     }
 
+    fn is_file_name(&self, name: &str) -> bool {
+        url::has_extension(name)
+    }
+
     fn parse(&self, text: &str) -> Result<Target> {
         url::parse(text)
     }

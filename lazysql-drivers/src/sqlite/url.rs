@@ -15,14 +15,17 @@ pub(super) const FOREIGN_KEYS: &str = "foreign_keys";
 
 const EXTENSIONS: [&str; 6] = ["db", "db3", "s3db", "sl3", "sqlite", "sqlite3"];
 
+pub(super) fn has_extension(path: &str) -> bool {
+    Path::new(path).extension().is_some_and(|found| EXTENSIONS.iter().any(|e| found.eq_ignore_ascii_case(e)))
+}
+
 /// Whether a text with no scheme is meant as a file.
 pub(super) fn is_path(text: &str) -> bool {
     let path = Path::new(text);
-    let extension = path.extension().is_some_and(|found| EXTENSIONS.iter().any(|e| found.eq_ignore_ascii_case(e)));
     let rooted = text.starts_with(['/', '\\', '.', '~']) || has_drive(text);
     // `user:password@host/db` and `password=a/b` must not be taken for paths, which errors repeat.
     let may_hold_secret = !rooted && text.contains([':', '@', '=']);
-    (extension || text.contains(['/', '\\'])) && !may_hold_secret || text == ":memory:" || path.is_file()
+    (has_extension(text) || text.contains(['/', '\\'])) && !may_hold_secret || text == ":memory:" || path.is_file()
 }
 
 pub(super) fn parse(text: &str) -> Result<Target> {

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use lazysql_core::Result;
 
-use super::{CONNECTION, Call, MAX_ROWS, PARAMS, Reply, Tool};
+use super::{CONNECTION, Call, MAX_ROWS, PARAMS, PURPOSE, Reply, Tool};
 use crate::arguments::{Argument, Kind};
 
 /// Several clients give up on a call after a minute.
@@ -20,7 +20,7 @@ pub(super) const TOOL: Tool = Tool {
         CONNECTION,
         PARAMS,
         MAX_ROWS,
-        Argument::new("purpose", Kind::Text, "Why, for the reviewer"),
+        PURPOSE,
         Argument::new("reviewId", Kind::Text, ""),
         Argument::new("waitMs", Kind::Number, "0 to 55000"),
     ],

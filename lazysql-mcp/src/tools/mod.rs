@@ -1,5 +1,6 @@
 //! The tools, a file each.
 
+mod crud;
 mod execute_sql;
 mod list_connections;
 mod query;
@@ -10,13 +11,28 @@ use lazysql_core::{Response, Result};
 use rmcp::model::{JsonObject, ToolAnnotations};
 use serde_json::Value as Json;
 
+use crate::Options;
 use crate::arguments::{Argument, Arguments, Kind};
 
-pub(crate) const ALL: &[Tool] = &[query::TOOL, execute_sql::TOOL, list_connections::TOOL];
+const DEFAULT: &[Tool] = &[query::TOOL, execute_sql::TOOL, list_connections::TOOL];
 
 const CONNECTION: Argument = Argument::new("connection", Kind::Text, "");
 const PARAMS: Argument = Argument::new("params", Kind::Values, "");
 const MAX_ROWS: Argument = Argument::new("maxRows", Kind::Number, "");
+const PURPOSE: Argument = Argument::new("purpose", Kind::Text, "Why, for the reviewer");
+
+/// Every tool that these options switch on.
+pub(crate) fn enabled(options: &Options) -> impl Iterator<Item = &'static Tool> + Clone {
+    DEFAULT.iter().chain(if options.crud { crud::TOOLS } else { &[] })
+}
+
+/// The same, less those that can only write where nothing can be written.
+pub(crate) fn listed(options: &Options, gate: &Gate) -> impl Iterator<Item = &'static Tool> {
+    let can_write =
+        options.crud && gate.connections().is_ok_and(|all| all.iter().any(|connection| !connection.read_only));
+    let is_default = |tool: &Tool| DEFAULT.iter().any(|other| other.name == tool.name);
+    enabled(options).filter(move |tool| can_write || tool.is_read_only || is_default(tool))
+}
 
 pub(crate) struct Tool {
     pub(crate) name: &'static str,

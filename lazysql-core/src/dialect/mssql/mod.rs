@@ -40,6 +40,19 @@ impl Dialect for MsSql {
         format!("[{}]", identifier.replace(']', "]]"))
     }
 
+    fn placeholder(&self, number: usize) -> String {
+        format!("@P{number}")
+    }
+
+    fn first_rows(&self, query: &str, rows: u64) -> String {
+        format!("SELECT TOP ({rows}) {query}")
+    }
+
+    fn insert(&self, insert: &super::Insert<'_>) -> String {
+        let keys: Vec<_> = insert.keys.iter().map(|key| format!("inserted.{key}")).collect();
+        insert.with(&if keys.is_empty() { String::new() } else { format!(" OUTPUT {}", keys.join(", ")) })
+    }
+
     fn grammar(&self) -> Option<&dyn Grammar> {
         Some(self)
     }

@@ -38,6 +38,14 @@ impl Dialect for MySql {
         format!("`{}`", identifier.replace('`', "``"))
     }
 
+    /// MySQL has no RETURNING, but it numbers the rows of one plain INSERT in a single run, from `LAST_INSERT_ID()`.
+    fn insert(&self, insert: &super::Insert<'_>) -> String {
+        let super::Insert { table, rows, .. } = insert;
+        let sql = if insert.columns.is_empty() { format!("INSERT INTO {table} () VALUES ()") } else { insert.with("") };
+        let Some(key) = insert.numbered else { return sql };
+        format!("{sql};\nSELECT {key} FROM {table} WHERE {key} >= LAST_INSERT_ID() ORDER BY {key} LIMIT {}", rows.len())
+    }
+
     fn grammar(&self) -> Option<&dyn Grammar> {
         Some(self)
     }

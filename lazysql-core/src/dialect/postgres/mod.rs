@@ -40,6 +40,10 @@ impl Dialect for Postgres {
         format!("\"{}\"", identifier.replace('"', "\"\""))
     }
 
+    fn placeholder(&self, number: usize) -> String {
+        format!("${number}")
+    }
+
     fn grammar(&self) -> Option<&dyn Grammar> {
         Some(self)
     }

@@ -1,0 +1,24 @@
+//! `Gate::submit` and the bare driver, taking turns so that noise slows both alike.
+
+use std::path::Path;
+
+use lazysql::gate::{Gate, Request};
+
+use crate::database::{Database, WORKLOADS, any_id};
+use crate::{Samples, report};
+
+pub async fn run(database: &mut Database, scratch: &Path) {
+    let gate = Gate::builder(lazysql::drivers::registry()).data_dir(scratch).url("db", &database.url).build().unwrap();
+    for workload in WORKLOADS {
+        let (mut bare, mut gated) = (Samples::default(), Samples::default());
+        for _ in 0..workload.calls {
+            assert_eq!(bare.time(database.bare.rows(&(workload.sql)(any_id()))).await, workload.rows);
+            let response = gated.time(gate.submit(Request::new((workload.sql)(any_id())))).await;
+            assert_eq!(response.results[0].rows.len(), workload.rows, "{}", response.text);
+        }
+        let (bare, gated) = (bare.median_ms(), gated.median_ms());
+        let figure = format!("{gated:.3} ms (bare driver {bare:.3}, {:+.3})", gated - bare);
+        report(&format!("library {}", database.engine), workload.name, figure);
+    }
+    gate.shutdown().await;
+}
