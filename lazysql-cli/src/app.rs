@@ -1,5 +1,6 @@
 //! What every command starts from.
 
+use lazysql_connections::Connections;
 use lazysql_core::config::Environment;
 use lazysql_core::driver::Registry;
 use lazysql_core::gate::{Caller, Gate, GateBuilder, Request};
@@ -19,13 +20,17 @@ impl App {
         Ok(Self { registry, environment: Environment::from_process()?, output })
     }
 
+    pub(crate) fn connections(&self) -> Result<Connections> {
+        Connections::new(self.environment.clone(), self.registry.clone())
+    }
+
     pub(crate) fn builder(&self) -> GateBuilder {
         Gate::builder(self.registry.clone()).environment(self.environment.clone())
     }
 
     /// The gate for someone at a shell, who may name a URL or a file.
     pub(crate) fn gate(&self) -> Result<Gate> {
-        self.builder().direct_targets().build()
+        self.builder().resolver(self.connections()?).direct_targets().build()
     }
 
     pub(crate) fn caller(&self, format: Option<Format>) -> Caller {

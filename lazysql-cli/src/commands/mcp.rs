@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use lazysql_connections::Connections;
 use lazysql_core::Result;
 use lazysql_core::config::FileRoot;
 use lazysql_core::driver::Secret;
@@ -33,7 +34,8 @@ pub(super) async fn run(app: &App, args: Args) -> Result<Exit> {
     let mut environment = app.environment.clone();
     environment.url = args.url.map(Secret::new).or(environment.url);
     environment.file_root = args.sqlite_root.as_deref().map(FileRoot::new).transpose()?;
-    let builder = Gate::builder(app.registry.clone()).environment(environment);
+    let connections = Connections::new(environment.clone(), app.registry.clone())?;
+    let builder = Gate::builder(app.registry.clone()).environment(environment).resolver(connections);
     let gate = builder.on_warning(move |warning| output.remark(&format!("warning: {warning}"))).build()?;
     // A bad config stops the server here, where the client shows why. Later damage fails each call instead.
     if let Err(error) = gate.connections() {

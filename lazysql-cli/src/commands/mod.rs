@@ -3,6 +3,7 @@
 mod apply;
 mod classify;
 mod completions;
+mod connection;
 mod count;
 mod demo;
 mod head;
@@ -39,6 +40,9 @@ pub(crate) enum Command {
     Apply(apply::Args),
     /// Say whether SQL is a read, a write or forbidden, without a database
     Classify(classify::Args),
+    /// Add, change, test, import and export connections
+    #[command(subcommand)]
+    Connection(connection::Command),
     /// List the connections
     List,
     /// Show the audit log
@@ -60,6 +64,7 @@ impl Command {
             Self::Proposal(command) => proposal::run(app, command).await,
             Self::Apply(args) => apply::run(app, args).await,
             Self::Classify(args) => classify::run(app, args),
+            Self::Connection(command) => connection::run(app, command).await,
             Self::List => list::run(app),
             Self::Log(args) => log::run(app, &args),
         }

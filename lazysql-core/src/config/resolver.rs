@@ -5,14 +5,29 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use super::{Config, Environment};
-use crate::driver::Registry;
+use async_trait::async_trait;
+
+use super::{Config, Connection, Environment};
+use crate::driver::{Registry, Target};
 use crate::error::{Code, Error, Result};
 
 /// The source of connections.
+#[async_trait]
 pub trait Resolver: Send + Sync {
     /// The connections as they are now. The gate asks at every call and again at approval, so it must be quick.
     fn config(&self) -> Result<Arc<Config>>;
+
+    /// The target to hand to the driver: with its password fetched, and [`Target::entrance`] set if it has a tunnel.
+    ///
+    /// The gate asks before each new session, and never otherwise. It bounds its own time.
+    async fn reach(&self, connection: &Connection) -> Result<Target> {
+        Ok(connection.target.clone())
+    }
+
+    /// Rewords a driver's failure to connect to a target from [`Resolver::reach`], where the cause lies on the way.
+    fn explain(&self, _target: &Target, failure: Error) -> Error {
+        failure
+    }
 }
 
 /// Connections that never change.

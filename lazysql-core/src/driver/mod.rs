@@ -7,12 +7,14 @@ mod permit;
 mod registry;
 mod sink;
 mod target;
+mod tunnel;
 
 use async_trait::async_trait;
 pub use permit::{ApprovedWrite, CheckedRead, Step};
 pub use registry::{Registry, split_scheme};
 pub use sink::{Flow, RowSink};
 pub use target::{Address, Secret, Target};
+pub use tunnel::Tunnel;
 
 use crate::catalog::{Catalog, CatalogQuery};
 use crate::dialect::Dialect;

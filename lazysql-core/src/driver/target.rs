@@ -2,11 +2,13 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
-use std::net::IpAddr;
+use std::net::{IpAddr, SocketAddr};
 use std::path::PathBuf;
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::{Deserialize, Serialize};
+
+use super::Tunnel;
 
 /// What a part of a URL can't hold as it is.
 const PART: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
@@ -94,6 +96,12 @@ pub struct Target {
     /// The login's password.
     #[serde(skip)]
     pub password: Option<Secret>,
+    /// The SSH server from which the address is reached.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub tunnel: Option<Tunnel>,
+    /// The near end of the open tunnel. A driver connects and cancels there, and checks TLS against the address.
+    #[serde(skip)]
+    pub entrance: Option<SocketAddr>,
 }
 
 impl Target {
@@ -102,8 +110,8 @@ impl Target {
 
     /// A target with no login, database or options.
     pub fn new(driver: impl Into<String>, address: Address) -> Self {
-        let (options, settings) = Default::default();
-        Self { driver: driver.into(), address, user: None, database: None, options, settings, password: None }
+        let (user, database, options, settings, password, tunnel, entrance) = Default::default();
+        Self { driver: driver.into(), address, user, database, options, settings, password, tunnel, entrance }
     }
 
     /// The usual form of URL, escaped and without the password.
@@ -148,6 +156,7 @@ impl fmt::Display for Target {
             write!(f, "/{database}")?;
         }
         // A value must not pass for a further option.
-        f.write_str(&self.query(|text| text.replace('&', "%26")))
+        f.write_str(&self.query(|text| text.replace('&', "%26")))?;
+        self.tunnel.iter().try_for_each(|tunnel| write!(f, " via ssh {tunnel}"))
     }
 }

@@ -54,6 +54,9 @@ fn options(target: &Target) -> OptsBuilder {
         .tcp_keepalive(Some(Duration::from_secs(60)))
         .connect_attribute("program_name", "lazysql");
     match &target.address {
+        Address::Tcp { host, .. } if let Some(entrance) = target.entrance => {
+            options.ip_or_hostname(host).resolved_ips(Some(vec![entrance.ip()])).tcp_port(entrance.port())
+        }
         Address::Tcp { host, port } => options.ip_or_hostname(host).tcp_port(*port),
         Address::Socket(path) | Address::File(path) => options.socket(Some(path.to_string_lossy())),
     }

@@ -71,7 +71,11 @@ impl Attempt<'_> {
                 return Ok((route.open().await.map_err(unreachable)?, route));
             }
         };
-        let mut socket = transport::tcp((host.as_str(), port)).await.map_err(unreachable)?;
+        let mut socket = match self.target.entrance {
+            Some(entrance) => transport::tcp(entrance).await,
+            None => transport::tcp((host.as_str(), port)).await,
+        }
+        .map_err(unreachable)?;
         let peer = socket.peer_addr().map_err(unreachable)?;
         if encrypt && transport::offers_tls(&mut socket).await.map_err(unreachable)? {
             let encryption =
