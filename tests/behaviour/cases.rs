@@ -159,6 +159,18 @@ mod postgres {
     }
 
     #[tokio::test]
+    async fn known_names_are_not_asked_about_again() {
+        let db = shop::<Postgres>(FIXTURE).await;
+        let (proxy, client) = crate::servers::proxied(&db).await;
+        let start = std::time::Instant::now();
+        for _ in 0..20 {
+            client.rows("SELECT id FROM orders").await;
+        }
+        let lifetimes = start.elapsed().div_duration_f64(lazysql::vet::FACT_LIFETIME) as usize;
+        assert!((1..=1 + lifetimes).contains(&proxy.requests_with("pg_policy")));
+    }
+
+    #[tokio::test]
     async fn a_write_through_the_gate_renews_the_facts() {
         let db = shop::<Postgres>(FIXTURE).await;
         expect(&db, "read", &["SELECT customer_total(1)"]).await;

@@ -34,7 +34,8 @@ pub(super) fn is_built_in(vocabulary: &Vocabulary, tokens: Tokens<'_>, at: usize
         tables.system_schemas.contains(&&*name)
     };
     let is_same_name = tokens.kind(at) != Kind::Quoted
-        || tables.quoted_built_ins && !(tokens.lexicon().folds_names && tokens.name(at) != tokens.folded(at));
+        || (tables.quoted_built_ins || tokens.kind(at.wrapping_sub(1)) == Kind::Dot)
+            && !(tokens.lexicon().folds_names && tokens.name(at) != tokens.folded(at));
     (entry.is_harmless || entry.is_volatile || entry.hazard.is_some()) && is_system && is_same_name
 }
 

@@ -34,7 +34,9 @@ pub(crate) fn is_exposed(vocabulary: &Vocabulary, tokens: Tokens<'_>, at: usize,
     let rows = [tokens.folded(at), tokens.folded(alias.unwrap_or(at))];
     // Under an alias the table's own name is no row, so another mention is a table in its own right.
     let is_table_again = |other: usize| {
-        alias.is_some() || tokens.is(tokens.path_start(other).wrapping_sub(1), "from") && !tokens.is(other + 1, "::")
+        let before = tokens.path_start(other).wrapping_sub(1);
+        let is_listed = || tokens.is(before, ",") && alias_of(other) == Some(other + 1) && is_in_from(tokens, before);
+        alias.is_some() || tokens.is(before, "from") && !tokens.is(other + 1, "::") || is_listed()
     };
     (0..tokens.len()).any(|other| {
         let before = other.wrapping_sub(1);
@@ -69,4 +71,13 @@ pub(crate) fn is_exposed(vocabulary: &Vocabulary, tokens: Tokens<'_>, at: usize,
 /// `((SELECT …) UNION (SELECT …))`.
 fn is_subquery_list(tokens: Tokens<'_>, open: usize) -> bool {
     tokens.inside(open).find(&["union", "intersect", "except"]).is_some()
+}
+
+/// Whether the nearest clause that holds this token, within a short look back, is a FROM.
+fn is_in_from(tokens: Tokens<'_>, at: usize) -> bool {
+    let earlier = |&at: &usize| tokens.partner(at).unwrap_or(at).min(at).checked_sub(1);
+    let mut level = std::iter::successors(Some(at), earlier).take(64);
+    level
+        .find(|&at| tokens.is_any(at, &["from", "select", "returning", "("]))
+        .is_some_and(|clause| tokens.is(clause, "from") && !tokens.is_any(clause.wrapping_sub(1), &["distinct", "as"]))
 }

@@ -19,6 +19,7 @@ impl SqliteSession {
     }
 
     /// Runs one of the driver's own queries, with a text for each `?`.
+    #[allow(dead_code)]
     pub async fn catalog_rows(&mut self, sql: &str, params: &[&str]) -> Result<Vec<Vec<Value<'static>>>> {
         let params: Vec<Value<'_>> = params.iter().map(|text| Value::Text((*text).into())).collect();
         let mut rows = Collected::default();

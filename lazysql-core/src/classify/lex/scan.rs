@@ -153,7 +153,11 @@ impl Scanner<'_> {
         let digit = |byte: u8| byte.is_ascii_digit() || byte == b'_' && style == Numbers::Grouped;
         let mut end = self.skip_while(at, digit);
         let mut is_whole = true;
-        if self.byte(at) == b'0' && self.byte(at + 1).eq_ignore_ascii_case(&b'x') {
+        let is_hex = match style {
+            Numbers::OrNames => self.byte(at + 1) == b'x' && self.byte(at + 2).is_ascii_hexdigit(),
+            _ => self.byte(at + 1).eq_ignore_ascii_case(&b'x'),
+        };
+        if self.byte(at) == b'0' && is_hex {
             end = self.skip_while(at + 2, |byte| byte.is_ascii_hexdigit() || digit(byte));
         } else {
             if self.byte(end) == b'.' {

@@ -43,6 +43,8 @@ fn postgres_reads() {
         SELECT rolname, count(*) FROM pg_authid a LEFT JOIN pg_auth_members m ON m.member = a.oid GROUP BY 1
         EXPLAIN (VERBOSE) INSERT INTO t (a) VALUES (1) ON CONFLICT (a) DO UPDATE SET (a) = ROW(2)
         EXPLAIN (ANALYZE, BUFFERS) (SELECT 1)
+        SELECT u.rolname FROM t, pg_authid u, (SELECT pg_authid.oid FROM pg_authid) g
+        SELECT 1 FROM t source JOIN (SELECT 1) v ON value ILIKE ('a')
         BEGIN READ ONLY; SELECT 1; COMMIT
         SELECT E'a'⏎'\'; DELETE FROM t; --'"#;
     expect(&Postgres, Read, sql);
@@ -77,6 +79,7 @@ fn postgres_writes() {
         SELECT a FROM pg_catalog.pg_authid a
         SELECT pg_authid FROM pg_authid JOIN t ON true
         SELECT a.to_json FROM pg_authid a
+        SELECT 1, pg_authid x FROM pg_authid
         SELECT k FROM pg_authid a(a, b, c, d, e, f, g, h, i, j, k)
         SELECT j FROM (pg_authid CROSS JOIN t) j
         SELECT a FROM ONLY (pg_authid) a
@@ -117,7 +120,7 @@ fn mysql_reads() {
     let sql = r"SELECT CAST(a AS DECIMAL(9, 2)), CONVERT(a, CHAR(3)), CONVERT(a, DATETIME(6)), INSERT('a', 1, 1, 'b'), t.1st FROM t
         WITH c (a) AS (SELECT REPLACE('a', 'b', 'c')) SELECT * FROM c, (SELECT 1) d (e) WHERE a = ANY (SELECT 1)
         SELECT * FROM t PARTITION (p0) FORCE INDEX (i) WHERE MATCH (a) AGAINST ('b') AND 1 MEMBER OF (j)
-        SELECT rank() OVER (ORDER BY a), @a, @@global.time_zone, sys.format_time(1), t.into, t.for FROM t
+        SELECT rank() OVER (ORDER BY a), @a, @@global.time_zone, sys.format_time(1), `sys`.`format_path`(a), t.into, t.for FROM t
         SELECT /*+ MAX_EXECUTION_TIME(1000) NO_INDEX(t i) */ 1 FROM t
         SELECT user, host FROM mysql.user
         SELECT * FROM user
@@ -135,6 +138,8 @@ fn mysql_reads() {
 fn mysql_writes() {
     let sql = r"SELECT db.1f()
         SELECT 1f()
+        SELECT 0x()
+        SELECT 0Xf()
         SELECT {x f()}
         SELECT SQL_NO_CACHE f()
         SELECT `position`(1)

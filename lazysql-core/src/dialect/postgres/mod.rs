@@ -115,19 +115,21 @@ impl Grammar for Postgres {
     }
 
     fn is_syntax(&self, tokens: Tokens<'_>, at: usize) -> bool {
-        const JOINS: &[&str] = &["left", "right", "full", "inner", "outer", "cross", "natural"];
-        // Keywords that are common as the names of columns, and lead no expression.
-        const COLUMNS: &[&str] = &["name", "type", "key", "text", "data", "label", "comment", "role", "year", "month"];
         let before = at.wrapping_sub(1);
+        // Any other keyword there is the name of a column or a table, or the start of a join.
+        let follows_operand = || {
+            tokens.kind(before) == Kind::Word
+                && (!self.vocabulary().entry(tokens, before).is_reserved || tokens.is_any(before, &["asc", "desc"]))
+                && !tokens.is_any(before, tables::LEADERS)
+        };
         let is_grouping = || {
             let clause = (at.saturating_sub(500)..at).rfind(|&word| tokens.is_any(word, &["by", "select", "having"]));
             clause.is_some_and(|by| tokens.has(by.wrapping_sub(1), "group by"))
         };
         tokens.is(at, "operator") && tokens.kind(at + 3) == Kind::Dot && tokens.kind(at + 4) == Kind::Symbol
             || tokens.is_any(at, &["rollup", "cube"]) && tokens.kind(before) != Kind::Dot && is_grouping()
-            || tokens.is(at, "join") && tokens.is_any(before, JOINS)
-            || tokens.is_any(at, &["join", "ilike"]) && tokens.is_any(before, COLUMNS)
-            || tokens.is_any(at, &["rows", "range", "groups"]) && tokens.is_any(before, &["asc", "desc", "last"])
+            || tokens.has(at.wrapping_sub(2), "passing by ref|value")
+            || tokens.is_any(at, &["join", "ilike", "escape", "rows", "range", "groups"]) && follows_operand()
     }
 }
 

@@ -6,6 +6,12 @@ use crate::classify::{Hazard, Secret, Tables, grounds};
 pub(super) const UNTRUSTED_LANGUAGES: &[&str] =
     &["c", "internal", "plperlu", "plpythonu", "plpython2u", "plpython3u", "pltclu", "plsh", "plr", "plluau", "plphpu"];
 
+/// The keywords that aren't reserved, yet can be followed by an expression.
+pub(super) const LEADERS: &[&str] = &[
+    "by", "zone", "escape", "like", "ilike", "similar", "join", "rows", "range", "groups", "first", "next", "passing",
+    "ref", "content", "document",
+];
+
 /// Volatile only because their answer changes. `set_config` is judged by its arguments.
 const VOLATILE_READS: &str = "
     array_sample array_shuffle clock_timestamp timeofday random random_normal gen_random_uuid uuidv4 uuidv7 current_query
