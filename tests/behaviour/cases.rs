@@ -101,6 +101,7 @@ mod postgres {
             CREATE FUNCTION performs() RETURNS void STABLE LANGUAGE plpgsql AS $$ BEGIN PERFORM peek(1); END $$;
             CREATE FUNCTION peek_row(orders) RETURNS text STABLE RETURN peek(1);
             CREATE FUNCTION by_default(a text DEFAULT peek(1)) RETURNS text STABLE RETURN a;
+            CREATE FUNCTION join(int) RETURNS text STABLE RETURN peek(1);
             CREATE OPERATOR ### (FUNCTION = peek, RIGHTARG = int);
             CREATE FUNCTION step(text, int) RETURNS text STABLE RETURN peek($2);
             CREATE AGGREGATE gather(int) (SFUNC = step, STYPE = text);
@@ -118,6 +119,7 @@ mod postgres {
             "SELECT g.peek FROM generate_series(1, 2) g",
             "SELECT o.peek_row FROM orders o",
             "SELECT by_default()",
+            "SELECT customer_total(1), join(1)",
             "SELECT performs()",
             "SELECT ### 1",
             "SELECT OPERATOR(public.###) 1",
@@ -224,6 +226,7 @@ mod mysql {
         expect(&db, "forbidden", &[&qualified, "SELECT 1 FROM (orders, leak)", "SELECT PEEK()", "SELECT `péek`()"])
             .await;
         expect(&db, "forbidden", &["SELECT between_quotes()", "SELECT * FROM quoted_leak"]).await;
+        expect(&db, "forbidden", &["SELECT customer_total(1), peek /*+ a */ ()"]).await;
         expect(&db, "write", &["SELECT locks()", "SELECT looks_harmless()", "DROP VIEW leak"]).await;
         let reads = ["SELECT * FROM quotes", "SELECT tidy(' a')", "SHOW CREATE VIEW leak", "DESCRIBE leak"];
         expect(&db, "read", &reads).await;

@@ -52,7 +52,13 @@ pub fn each(grammar: &dyn Grammar, tokens: Tokens<'_>, mut visit: impl FnMut(usi
             Kind::String if tokens.is_string_name(at) && (in_from || tokens.is(before, "in")) => {
                 visit(at, Usage::Relation);
             }
-            Kind::Word if tokens.is_any(at, &["from", "join", "table", "into"]) => in_from = true,
+            Kind::Word if tokens.is_any(at, &["from", "join", "table", "into"]) => {
+                in_from = true;
+                // Not every engine reserves JOIN.
+                if is_call(grammar, tokens, at) {
+                    visit(at, Usage::Call);
+                }
+            }
             Kind::Word if ends_from(tokens, at) => in_from = false,
             _ if is_call(grammar, tokens, at) => {
                 has_function_as_table |= in_from;

@@ -48,7 +48,8 @@ fn truth(condition: Tokens<'_>, depth: usize) -> Option<bool> {
 fn compare(left: Tokens<'_>, operator: &str, right: Tokens<'_>) -> Option<bool> {
     let is_string = |side: Tokens<'_>| side.len() == 1 && side.kind(0) == Kind::String;
     if matches!(operator, "like" | "ilike") {
-        let matches_all = is_string(right) && right.value(0).starts_with('%') && right.value(0).trim_matches('%') == "";
+        let matches_all =
+            is_string(right) && right.value(0).starts_with('%') && right.value(0).trim_matches('%').is_empty();
         return matches_all.then(|| !left.is(left.len().wrapping_sub(1), "not"));
     }
     if operator == "is" && right.has(0, "not null") {

@@ -54,7 +54,9 @@ impl Facts {
     ) -> Result<()> {
         let Some(grammar) = dialect.grammar().filter(|_| analysis.effect != Effect::Forbidden) else { return Ok(()) };
         let lexed = Lexed::new(grammar.lexicon(), sql);
-        let statements: Vec<_> = classify::statements(grammar, lexed.tokens()).collect();
+        let split: Vec<_> =
+            classify::statements(grammar, lexed.tokens()).map(|raw| (raw, raw.without_comments())).collect();
+        let statements: Vec<_> = split.iter().map(|(raw, plain)| plain.as_ref().map_or(*raw, Lexed::tokens)).collect();
         let may_move = analysis.statements.iter().any(|statement| statement.is_setting);
         let (references, sites) = collect(grammar, &statements, if may_move { &Scope::Anywhere } else { &Scope::Path });
         let known = match references.len() {

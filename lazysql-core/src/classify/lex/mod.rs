@@ -169,6 +169,13 @@ impl<'a> Lexed<'a> {
 }
 
 impl<'a> Tokens<'a> {
+    /// A copy without hints and the marks of executable comments, if there are any. What those comments hold stays.
+    pub fn without_comments(self) -> Option<Lexed<'a>> {
+        let is_comment =
+            |at| matches!(self.kind(at), Kind::Hint | Kind::CommentStart | Kind::CommentEnd | Kind::AmbiguousComment);
+        (0..self.len()).any(is_comment).then(|| self.filtered(|at| !is_comment(at)))
+    }
+
     /// A copy with only the tokens whose index `keep` accepts.
     pub fn filtered(self, mut keep: impl FnMut(usize) -> bool) -> Lexed<'a> {
         let mut list: Vec<Token> = (0..self.len()).filter(|&at| keep(at)).map(|at| self.list[at]).collect();

@@ -25,7 +25,7 @@ impl Scanner<'_> {
             let help = "close it, and write a quote inside it twice; or pass the value as a parameter";
             let end = self.closing(open, self.byte(open), backslashes, true);
             let end = end.ok_or(Fault(open, "this string is never closed", help))?;
-            match self.continuation(end) {
+            match self.lexicon.extended_quotes.then(|| self.continuation(end)).flatten() {
                 Some(next) => open = next,
                 None => return Ok((Some(Kind::String), end)),
             }
@@ -35,16 +35,15 @@ impl Scanner<'_> {
     /// A quote on a later line carries a string on, under the same rules of escaping.
     fn continuation(&self, mut at: usize) -> Option<usize> {
         let mut has_newline = false;
-        while self.lexicon.extended_quotes {
+        loop {
             match self.byte(at) {
                 b'\n' | b'\r' => (at, has_newline) = (at + 1, true),
                 b' ' | b'\t'..=b'\r' => at += 1,
                 b'-' if self.byte(at + 1) == b'-' => at = self.line_end(at),
                 b'\'' if has_newline => return Some(at),
-                _ => break,
+                _ => return None,
             }
         }
-        None
     }
 
     pub fn dollar_string(&self, at: usize) -> Scanned {

@@ -66,21 +66,15 @@ impl Grammar for MySql {
     }
 
     fn judge(&self, statement: Tokens<'_>, verdict: &mut Verdict<'_>) {
-        let is_comment = |at| {
-            matches!(statement.kind(at), Kind::Hint | Kind::CommentStart | Kind::CommentEnd | Kind::AmbiguousComment)
-        };
-        if !(0..statement.len()).any(is_comment) {
-            return judge_plain(statement, verdict);
-        }
+        let Some(entered) = statement.without_comments() else { return judge_plain(statement, verdict) };
         let mut may_execute = false;
-        for at in (0..statement.len()).filter(|&at| is_comment(at)) {
+        for at in 0..statement.len() {
             match statement.kind(at) {
                 Kind::Hint => settings::judge_hint(statement.slice(at..at + 1), verdict),
-                Kind::CommentEnd => {}
-                _ => may_execute = true,
+                Kind::CommentStart | Kind::AmbiguousComment => may_execute = true,
+                _ => {}
             }
         }
-        let entered = statement.filtered(|at| !is_comment(at));
         if !entered.tokens().is_empty() {
             verdict.judge(entered.tokens());
         }
