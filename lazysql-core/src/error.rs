@@ -58,6 +58,12 @@ pub enum Code {
     Withdrawn,
     /// Nobody can tell whether a write was committed.
     OutcomeUnknown,
+    /// A write would have touched rows that its preview didn't cover, or more than its ceiling.
+    RowGuard,
+    /// A write can't be undone, or what its undo needs couldn't be kept.
+    NotUndoable,
+    /// An undo met a row that has changed since, or one that the write never touched.
+    UndoConflict,
     /// The applier has no password for the review's target.
     SecretNeeded,
     /// The log or a review can't be read or written.

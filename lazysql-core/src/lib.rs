@@ -18,6 +18,8 @@ mod error;
 #[cfg(feature = "gate")]
 pub mod gate;
 #[cfg(feature = "gate")]
+pub mod impact;
+#[cfg(feature = "gate")]
 pub mod policy;
 #[cfg(feature = "gate")]
 pub mod render;

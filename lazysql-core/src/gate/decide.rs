@@ -76,6 +76,7 @@ impl Gate {
         // Whatever can fail harmlessly comes before the claim, so that it doesn't use up the review.
         let current = self.connection_of(proposal)?;
         self.admit(&current, &review.analysis)?;
+        let impact = review.impact().await;
         let session = self.connect(&review.connection, Access::Write).await?;
         self.pending(&proposal.id).await?;
         let verb = Verb::Approve {
@@ -84,6 +85,8 @@ impl Gate {
             target: Box::new(proposal.target.clone()),
             statements: review.statements(),
             cautions: review.cautions.clone(),
+            impact: Some(Box::new(impact.clone())),
+            terms: review.terms(),
         };
         let claim = Claim { time: Timestamp::now(), by, verb };
         let Some(_hold) = self.0.store.claim(&proposal.id, &claim).await? else {
@@ -121,7 +124,7 @@ impl Gate {
         cautions.extend(superuser.filter(|warning| !cautions.contains(warning)));
         cautions.extend(self.repeat_warning(&proposal, sql).await);
         let (sql, analysis, stop) = (sql.into(), Arc::new(analysis), CancellationToken::new());
-        Review { gate: self.clone(), proposal, connection, sql, analysis, cautions, stop }
+        Review { gate: self.clone(), proposal, connection, sql, analysis, cautions, stop, evidence: Arc::default() }
     }
 
     /// The warning for a write whose twin has just run, or may have.

@@ -99,6 +99,7 @@ impl Gate {
             purpose: request.purpose.clone(),
             statements: ShownStatement::all(&held.analysis),
             cautions: hidden.into_iter().chain(superuser).collect(),
+            undoes: None,
         })
     }
 

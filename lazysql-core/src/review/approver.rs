@@ -51,6 +51,7 @@ pub struct Review {
     pub(crate) analysis: Arc<Analysis>,
     pub(crate) cautions: Vec<String>,
     pub(crate) stop: CancellationToken,
+    pub(crate) evidence: Arc<super::evidence::Evidence>,
 }
 
 impl Review {

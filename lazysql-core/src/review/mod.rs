@@ -9,11 +9,13 @@
 //! runs the write, so no approved state ever lies in the store.
 
 mod approver;
+mod evidence;
 mod folder;
 mod record;
 mod store;
 
 pub use approver::{Answer, Approver, Decision, Review};
+pub use evidence::Terms;
 pub use folder::ReviewFolder;
 pub use record::{Claim, Outcome, Proposal, Record, ShownStatement, State, Verb};
 pub use store::{Hold, ReviewStore, Stage};

@@ -51,6 +51,9 @@ pub struct Proposal {
     pub statements: Vec<ShownStatement>,
     /// What the reviewer should know beyond any one statement.
     pub cautions: Vec<String>,
+    /// The review whose write this one reverses.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub undoes: Option<String>,
 }
 
 /// A statement as a reviewer sees it.
@@ -107,6 +110,12 @@ pub enum Verb {
         statements: Vec<ShownStatement>,
         /// The other warnings.
         cautions: Vec<String>,
+        /// The preview that the write is held to.
+        #[serde(default)]
+        impact: Option<Box<crate::impact::Impact>>,
+        /// What the reviewer added.
+        #[serde(default)]
+        terms: super::Terms,
     },
     /// Don't run it.
     Reject {

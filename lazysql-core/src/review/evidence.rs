@@ -1,0 +1,56 @@
+//! The evidence of a review, and the terms that its reviewer sets.
+
+use std::sync::{Mutex, PoisonError};
+
+use serde::{Deserialize, Serialize};
+use tokio::sync::OnceCell;
+
+use super::Review;
+use crate::impact::{Change, Impact, StatementImpact};
+
+/// What a reviewer adds to an approval.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Terms {
+    /// The most rows that the unguarded statements may change between them, not counting cascades.
+    pub ceiling: Option<u64>,
+    /// Whether the write runs without keeping what an undo needs.
+    pub without_undo: bool,
+}
+
+/// Shared by a review's clones. An edit starts afresh.
+#[derive(Default)]
+pub(crate) struct Evidence {
+    preview: OnceCell<Impact>,
+    terms: Mutex<Terms>,
+}
+
+impl Review {
+    /// What the write will do. The first call reads the database, for 2 seconds at most by default; later calls give
+    /// the same answer, and an approval holds the write to it.
+    ///
+    /// If nobody has asked by the time of an approval, the gate asks then. That write is held to the rows as they
+    /// stood at its approval, and can be undone like any other.
+    pub async fn impact(&self) -> &Impact {
+        let unknown = |_| StatementImpact::unknown(Change::Other, "it has no preview");
+        let statements = self.analysis.statements.iter().map(unknown).collect();
+        let impact = async || Impact::of(statements, self.analysis.is_atomic(), Some("it has no preview".into()));
+        self.evidence.preview.get_or_init(impact).await
+    }
+
+    /// Rolls the write back if the statements that [take a ceiling](crate::impact::StatementImpact::takes_ceiling)
+    /// change more than this many rows between them.
+    pub fn set_ceiling(&self, rows: Option<u64>) {
+        self.evidence.terms.lock().unwrap_or_else(PoisonError::into_inner).ceiling = rows;
+    }
+
+    /// Lets the write run without keeping what an undo needs.
+    pub fn forgo_undo(&self) {
+        self.evidence.terms.lock().unwrap_or_else(PoisonError::into_inner).without_undo = true;
+    }
+
+    /// What the reviewer has set so far.
+    pub fn terms(&self) -> Terms {
+        *self.evidence.terms.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
