@@ -2,12 +2,18 @@
 
 #[cfg(any(feature = "mysql", feature = "sqlite"))]
 mod collected;
+#[cfg(any(feature = "postgres", feature = "mysql", feature = "sqlite"))]
+mod drive;
 #[cfg(feature = "mysql")]
 mod mysql;
+#[cfg(all(test, feature = "postgres", feature = "mysql", feature = "sqlite"))]
+mod pasted;
 #[cfg(feature = "postgres")]
 mod postgres;
 #[cfg(any(feature = "postgres", feature = "mysql"))]
 mod server_url;
+#[cfg(any(feature = "postgres", feature = "mysql"))]
+mod settings;
 #[cfg(feature = "sqlite")]
 mod sqlite;
 #[cfg(any(feature = "postgres", feature = "mysql"))]

@@ -38,7 +38,7 @@ fn literal(value: &Value<'_>) -> String {
 }
 
 /// Whether the server reads this as an exact number, and as nothing else.
-fn fits_decimal(number: &str) -> bool {
+pub(super) fn fits_decimal(number: &str) -> bool {
     let digits = number.strip_prefix('-').unwrap_or(number).replacen('.', "", 1);
     (1..=65).contains(&digits.len()) && digits.bytes().all(|byte| byte.is_ascii_digit())
 }

@@ -8,6 +8,7 @@ use mysql_async::{ClientIdentity, Conn, DriverError, Error, OptsBuilder, SslOpts
 use rustls::CertificateError::{NotValidForName, NotValidForNameContext};
 
 use super::errors;
+use super::url::CLEARTEXT;
 use crate::tls::{Mode, Tls};
 
 /// mysql_async forgives a wrong name only if the error's text holds this word. Today's rustls no longer writes it, but
@@ -44,7 +45,9 @@ fn options(target: &Target) -> OptsBuilder {
     let options = OptsBuilder::default()
         .user(target.user.as_deref())
         .pass(target.password.as_ref().map(Secret::expose))
-        .db_name(target.database.as_deref())
+        // The right to use the database may come with the role.
+        .db_name(target.database.as_deref().filter(|_| !target.settings.contains_key("role")))
+        .enable_cleartext_plugin(target.options.contains_key(CLEARTEXT))
         // Otherwise a tunnel to production can end on this machine's own server.
         .prefer_socket(false)
         .client_found_rows(true)

@@ -27,7 +27,7 @@ pub(super) fn handshake(cause: &Cause) -> Option<&rustls::Error> {
     }
 }
 
-fn words(cause: &Cause) -> String {
+pub(super) fn words(cause: &Cause) -> String {
     match cause {
         Cause::Server(error) => error.message.clone(),
         Cause::Io(IoError::Io(cause)) => cause.to_string(),
@@ -43,11 +43,17 @@ pub(super) fn connecting(target: &Target, cause: &Cause) -> Error {
     let help = match (cause, Tls::of(target).ok(), handshake(cause)) {
         (_, Some(tls), Some(cause)) => tls.help(cause),
         (Cause::Driver(DriverError::NoClientSslFlagFromServer), Some(tls), _) => tls.help_without_tls(),
-        (Cause::Driver(DriverError::UnknownAuthPlugin { .. } | DriverError::CleartextPluginDisabled), ..) => {
+        (Cause::Driver(DriverError::CleartextPluginDisabled), ..) => {
+            "the account wants its password or token unhashed; add `allow_cleartext_passwords=true` to the URL"
+        }
+        (Cause::Driver(DriverError::UnknownAuthPlugin { .. }), ..) => {
             "use an account with caching_sha2_password, mysql_native_password or ed25519"
         }
         _ => match number(cause) {
-            Some(ACCESS_DENIED | 1698) => "check the user and password, and that the account allows this host",
+            Some(ACCESS_DENIED | 1698) => {
+                "check the user and password, that the account allows this host, and whether it requires `sslmode`, \
+                 or `sslcert` and `sslkey`"
+            }
             Some(1044 | 1049) => "check the database's name, and that the account has rights on it",
             Some(SECURE_TRANSPORT_REQUIRED) => "remove `sslmode=disable` from the URL",
             Some(_) => "ask the server's administrator, or try again",
@@ -58,6 +64,9 @@ pub(super) fn connecting(target: &Target, cause: &Cause) -> Error {
     if let Cause::Server(server) = cause {
         error.sql.sqlstate = Some(server.state.clone());
     }
+    error.is_tls = handshake(cause).is_some()
+        || number(cause) == Some(SECURE_TRANSPORT_REQUIRED)
+        || matches!(cause, Cause::Driver(DriverError::NoClientSslFlagFromServer));
     error.help(help)
 }
 

@@ -7,12 +7,16 @@ mod batch;
 mod catalog;
 mod connect;
 mod definitions;
+mod dsn;
 mod errors;
+mod foreign;
 mod link;
+mod login;
 mod pins;
 mod remains;
 mod results;
 mod session;
+mod settings;
 mod url;
 mod values;
 mod write;
@@ -39,13 +43,22 @@ impl Driver for MySql {
         &dialect::MySql
     }
 
+    fn recognizes(&self, text: &str) -> bool {
+        dsn::recognizes(text)
+    }
+
     fn parse(&self, text: &str) -> Result<Target> {
         url::parse(text)
     }
 
+    fn set(&self, target: &mut Target, name: &str, value: &str) -> Result<()> {
+        settings::set(target, name, value)
+    }
+
     async fn connect(&self, target: &Target, access: Access) -> Result<Box<dyn Session>> {
         let mut conn = connect::connect(target).await?;
+        let variables = settings::start(&mut conn, target).await?;
         let server = pins::pin(&mut conn, access).await.map_err(|cause| errors::connecting(target, &cause))?;
-        Ok(Box::new(session::MySqlSession { link: link::Link::new(conn, server) }))
+        Ok(Box::new(session::MySqlSession { link: link::Link::new(conn, server), variables }))
     }
 }

@@ -28,7 +28,7 @@ pub(super) struct Server {
 
 pub(super) const IDENTITY: &str = "CONCAT(@@hostname, ':', @@port)";
 
-fn changes_lexing(mode: &str) -> bool {
+pub(super) fn changes_lexing(mode: &str) -> bool {
     LEXING_MODES.contains(&mode)
 }
 
@@ -40,7 +40,7 @@ pub(super) async fn pin(conn: &mut Conn, access: Access) -> Result<Server> {
     let facts = result.try_collect::<(String, String, usize, String)>().await?.pop().and_then(|row| row.ok());
     let (version, mode, max_packet, identity) = facts.ok_or_else(|| strange("didn't report its settings"))?;
     let superuser = match result.try_collect_and_drop::<String>().await {
-        Ok(grants) => grants.iter().flatten().any(|grant| is_all_powerful(grant)),
+        Ok(grants) => grants.iter().flatten().any(|grant| grants_globally(grant, &["ALL PRIVILEGES", "SUPER"])),
         Err(cause) if cause.is_fatal() => return Err(cause),
         // A server started with --skip-grant-tables has no grants to show, and checks none.
         Err(cause) => errors::number(&cause) == Some(errors::OPTION_PREVENTS_STATEMENT),
@@ -63,8 +63,8 @@ pub(super) async fn pin(conn: &mut Conn, access: Access) -> Result<Server> {
     Ok(Server { info: ServerInfo { version, superuser }, is_mariadb, max_packet, identity })
 }
 
-/// Whether a line of SHOW GRANTS, which covers active roles too, gives the run of the server.
-fn is_all_powerful(grant: &str) -> bool {
+/// Whether a line of SHOW GRANTS, which covers active roles too, gives one of these rights on the whole server.
+pub(super) fn grants_globally(grant: &str, wanted: &[&str]) -> bool {
     let global = grant.strip_prefix("GRANT ").and_then(|grant| grant.split_once(" ON *.* TO "));
-    global.is_some_and(|(rights, _)| rights.split(',').any(|right| matches!(right.trim(), "ALL PRIVILEGES" | "SUPER")))
+    global.is_some_and(|(rights, _)| rights.split(',').any(|right| wanted.contains(&right.trim())))
 }

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use lazysql_core::catalog::{Catalog, CatalogQuery};
-use lazysql_core::driver::{ApprovedWrite, Cancel, CheckedRead, Flow, RowSink, ServerInfo, Session, WriteTx};
+use lazysql_core::driver::{ApprovedWrite, Cancel, CheckedRead, Flow, Login, RowSink, ServerInfo, Session, WriteTx};
 use lazysql_core::{Code, Error, Result};
 use mysql_async::prelude::{Protocol, Queryable};
 use mysql_async::{DriverError, QueryResult};
@@ -29,6 +29,8 @@ const DEADLINE_MARGIN: Duration = Duration::from_secs(1);
 
 pub(super) struct MySqlSession {
     pub link: Link,
+    /// The connection's user variables, as further assignments of a `SET`.
+    pub variables: String,
 }
 
 /// How a read's first pass ended.
@@ -77,8 +79,8 @@ impl MySqlSession {
     fn batch(&self, request: &Request<'_>, row_limit: Option<u64>, deadline: Duration) -> (String, usize) {
         let rows = row_limit.unwrap_or(u64::MAX);
         let deadline = deadline.saturating_add(DEADLINE_MARGIN).min(Duration::from_millis(u32::MAX.into()));
-        // A stored function can change the session's character set, so each batch pins it again.
-        let set = format!("SET NAMES utf8mb4, sql_select_limit = {rows}");
+        // A stored function can change the session's character set and variables, so each batch pins them again.
+        let set = format!("SET NAMES utf8mb4, sql_select_limit = {rows}{}", self.variables);
         if self.link.server.is_mariadb {
             let (seconds, run) = (deadline.as_secs_f32(), request.immediate());
             return (format!("{set}, max_statement_time = {seconds}; {run}; {SHOW_WARNINGS}; {END_READ}"), 1);
@@ -187,6 +189,10 @@ async fn cut<P: Protocol>(result: &mut QueryResult<'_, '_, P>, killer: &Killer, 
 impl Session for MySqlSession {
     fn server(&self) -> &ServerInfo {
         &self.link.server.info
+    }
+
+    async fn login(&mut self) -> Result<Login> {
+        super::login::describe(self).await
     }
 
     async fn read(&mut self, read: CheckedRead<'_>, rows: &mut dyn RowSink) -> Result<()> {

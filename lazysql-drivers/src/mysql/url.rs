@@ -3,22 +3,34 @@
 use lazysql_core::driver::Target;
 use lazysql_core::{Code, Error, Result};
 
-use crate::server_url::{self, UrlForm};
+use super::{dsn, foreign, settings};
+use crate::server_url::{self, UrlForm, invalid};
+use crate::tls::{self, Mode, Tls};
 
-const FORM: UrlForm = UrlForm {
+/// Lets the server ask for the password unhashed, as cloud tokens and PAM need. A target holds it only when it is on.
+pub(super) const CLEARTEXT: &str = "allow_cleartext_passwords";
+
+pub(super) const FORM: UrlForm = UrlForm {
     driver: super::INFO.name,
     default_host: "localhost",
     default_port: 3306,
-    options: &["charset"],
+    options: &[CLEARTEXT],
+    foreign: foreign::OPTIONS,
     socket: |path, _| path,
+    set: settings::set,
 };
 
 pub(super) fn parse(text: &str) -> Result<Target> {
-    let mut target = server_url::parse(text, &FORM)?;
-    // Applications' URLs often ask for what every session here has anyway.
-    if target.options.remove("charset").is_some_and(|name| !name.to_ascii_lowercase().starts_with("utf8")) {
-        return Err(Error::new(Code::InvalidUrl, "the URL's `charset` isn't utf8mb4, which every session uses")
-            .help("remove it; the server converts from each column's own character set"));
+    let mut given = if dsn::recognizes(text) { dsn::read(text)? } else { server_url::read(text, &FORM, false)? };
+    match given.take(CLEARTEXT).map(|value| tls::flag(&value.to_ascii_lowercase())) {
+        None | Some(Some(false)) => {}
+        Some(Some(true)) => given.default_to(CLEARTEXT, "true"),
+        Some(None) => return Err(invalid(format!("`{CLEARTEXT}` isn't understood")).help("give it true or false")),
+    }
+    let target = given.into_target()?;
+    if target.options.contains_key(CLEARTEXT) && !target.address.is_local() && Tls::of(&target)?.mode < Mode::Require {
+        return Err(Error::new(Code::InvalidUrl, format!("`{CLEARTEXT}` could send the password unencrypted"))
+            .help("remove `sslmode`, or set it to verify-full"));
     }
     Ok(target)
 }

@@ -10,7 +10,9 @@ use tokio_postgres::config::{SslMode, SslNegotiation};
 use tokio_postgres::error::SqlState;
 use tokio_postgres_rustls::MakeRustlsConnect;
 
-use super::pins::ReadPins;
+use super::passfile;
+use super::pins::Pins;
+use super::request::Request;
 use super::transport::{self, Canceller, Encryption, Route, Settled, Socket};
 use super::wire::Wire;
 use crate::tls::{Mode, Tls};
@@ -20,13 +22,24 @@ pub(super) struct Connected {
     pub wire: Wire,
     pub canceller: Canceller,
     pub server: ServerInfo,
-    pub pins: ReadPins,
+    pub pins: Pins,
+    pub is_encrypted: bool,
 }
 
 pub(super) async fn connect(target: &Target, access: Access) -> Result<Connected> {
     let mut config = super::url::login(target)?;
     config.ssl_mode(SslMode::Require).ssl_negotiation(SslNegotiation::Direct);
-    let attempt = Attempt { target, access, config: &config, tls: Tls::of(target)? };
+    let mut password_help = "check the connection's user and password".to_owned();
+    if target.password.is_none() {
+        match passfile::look_up(target) {
+            Ok((password, file)) => {
+                config.password(password.expose());
+                password_help = format!("check the password in {file}");
+            }
+            Err(help) => password_help = help,
+        }
+    }
+    let attempt = Attempt { target, access, config: &config, tls: Tls::of(target)?, password_help: &password_help };
     let Some(limit) = config.get_connect_timeout() else { return attempt.run().await };
     tokio::time::timeout(*limit, attempt.run()).await.unwrap_or_else(|_| {
         Err(attempt.failed("no answer within `connect_timeout`").help("check the host, the port and any firewall"))
@@ -38,6 +51,8 @@ struct Attempt<'a> {
     access: Access,
     config: &'a Config,
     tls: Tls<'a>,
+    /// The next step if the password is missing or wrong.
+    password_help: &'a str,
 }
 
 impl Attempt<'_> {
@@ -84,7 +99,7 @@ impl Attempt<'_> {
             return Ok((socket, Route::Tcp(peer, Some(encryption))));
         }
         if self.tls.mode >= Mode::Require {
-            return Err(self.failed("the server offers no TLS").help(self.tls.help_without_tls()));
+            return Err(self.failed("the server offers no TLS").help(self.tls.help_without_tls()).in_tls());
         }
         Ok((Box::new(socket), Route::Tcp(peer, None)))
     }
@@ -99,15 +114,29 @@ impl Attempt<'_> {
         };
         let lexing = super::wire::LEXING.map(|(name, pinned)| connection.parameter(name) == Some(pinned));
         drop(connection);
+        let is_encrypted = matches!(route, Route::Tcp(_, Some(_)));
         let canceller = Canceller::new(route, client.cancel_token()).await.map_err(|cause| self.refused(&cause))?;
         let mut wire = Wire::new(socket, lexing);
-        let pins = match self.access {
-            Access::Read => ReadPins::set(&mut wire, canceller.process())
-                .await
-                .map_err(|cause| self.failed(cause.message).help("check the server's log, and any pooler's"))?,
-            Access::Write => ReadPins::default(),
-        };
-        Ok(Connected { wire, canceller, server, pins })
+        let pins = self.prepare(&mut wire, canceller.process()).await.map_err(|cause| Error {
+            help: cause.help.or_else(|| Some("check the server's log, and any pooler's".to_owned())),
+            sql: cause.sql,
+            ..self.failed(cause.message)
+        })?;
+        Ok(Connected { wire, canceller, server, pins, is_encrypted })
+    }
+
+    async fn prepare(&self, wire: &mut Wire, process: i32) -> Result<Pins> {
+        if let Some(condition) = super::url::wanted_kind(self.target)? {
+            let is_met = Request::new().commands([format!("SELECT WHERE {condition}")])?;
+            if wire.rows(is_met).await?.is_empty() {
+                return Err(Error::new(
+                    Code::ConnectionFailed,
+                    "it isn't the kind that `target_session_attrs` asks for",
+                )
+                .help("name the right server, or remove that option"));
+            }
+        }
+        Pins::set(wire, process, self.access, self.target).await
     }
 
     fn refused(&self, cause: &tokio_postgres::Error) -> Error {
@@ -115,14 +144,14 @@ impl Attempt<'_> {
             return match cause.source() {
                 Some(source) if let Some(cause) = source.downcast_ref() => self.broken(cause),
                 Some(source) if source.to_string() == "password missing" => {
-                    self.failed("the server wants a password").help("add it to the URL, as in user:password@host")
+                    self.failed("the server wants a password").help(self.password_help)
                 }
                 Some(source) => self.failed(source).help("check the login's method in the server's pg_hba.conf"),
                 None => self.failed(cause).help("check that it is PostgreSQL that listens at that address"),
             };
         };
         let mut error = self.failed(refusal.message()).help(match *refusal.code() {
-            SqlState::INVALID_PASSWORD => "check the user and password in the URL",
+            SqlState::INVALID_PASSWORD => self.password_help,
             SqlState::INVALID_CATALOG_NAME => "check the database's name in the URL",
             SqlState::INVALID_AUTHORIZATION_SPECIFICATION => {
                 "check the URL's user, `sslmode` and `sslcert` against the server's pg_hba.conf"
@@ -138,7 +167,7 @@ impl Attempt<'_> {
 
     fn broken(&self, cause: &io::Error) -> Error {
         match cause.get_ref().and_then(|cause| cause.downcast_ref()) {
-            Some(cause) => self.failed(format_args!("TLS failed: {cause}")).help(self.tls.help(cause)),
+            Some(cause) => self.failed(format_args!("TLS failed: {cause}")).help(self.tls.help(cause)).in_tls(),
             None => self.failed(cause).help("check that it is PostgreSQL that listens at that address"),
         }
     }

@@ -7,10 +7,17 @@ mod catalog;
 mod connect;
 mod definitions;
 mod failure;
+mod foreign;
+mod keywords;
+mod login;
+mod passfile;
 mod pins;
+mod pooled;
 mod read;
 mod request;
+mod service;
 mod session;
+mod settings;
 mod transport;
 mod url;
 mod values;
@@ -43,8 +50,16 @@ impl Driver for Postgres {
         &dialect::Postgres
     }
 
+    fn recognizes(&self, text: &str) -> bool {
+        keywords::recognizes(text)
+    }
+
     fn parse(&self, text: &str) -> Result<Target> {
         url::parse(text)
+    }
+
+    fn set(&self, target: &mut Target, name: &str, value: &str) -> Result<()> {
+        settings::set(target, name, value)
     }
 
     async fn connect(&self, target: &Target, access: Access) -> Result<Box<dyn Session>> {

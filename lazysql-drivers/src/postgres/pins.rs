@@ -3,12 +3,14 @@
 use std::time::Duration;
 
 use lazysql_core::Result;
+use lazysql_core::driver::{Access, Target};
 
 use super::request::Request;
+use super::settings::Settings;
 use super::wire::{LEXING, Wire};
 
 /// `DateStyle = ISO` leaves the order of day and month in input as it was.
-const PINS: [(&str, &str); 6] = [
+pub(super) const PINS: [(&str, &str); 6] = [
     LEXING[0],
     ("extra_float_digits", "3"),
     ("bytea_output", "hex"),
@@ -31,30 +33,31 @@ pub(super) async fn restore_lexing(wire: &mut Wire) -> Result<()> {
     Ok(())
 }
 
-/// How a session's reads are set up. The default takes nothing for granted.
-#[derive(Default)]
-pub(super) struct ReadPins {
-    /// Whether the pins hold for the whole session, which spares each read from setting them.
-    are_standing: bool,
+/// How a session is set up.
+pub(super) struct Pins {
+    /// Whether other clients share the server process. If so, nothing may be set beyond a transaction.
+    pub is_pooled: bool,
+    pub settings: Settings,
     /// The login's own `statement_timeout`. Ours never lifts it.
     login_timeout: Option<Duration>,
 }
 
-impl ReadPins {
+impl Pins {
     /// Pins the session, if the server process is ours alone. Behind a pooler its settings would reach other clients
     /// and not come back to us; a pooler shows itself by the made-up `process` that it gives for cancelling.
-    pub async fn set(wire: &mut Wire, process: i32) -> Result<Self> {
+    pub async fn set(wire: &mut Wire, process: i32, access: Access, target: &Target) -> Result<Self> {
         let is_pooled = format!("pg_catalog.pg_backend_pid() OPERATOR(pg_catalog.<>) {process}");
-        let pins = PINS.iter().chain(&[("default_transaction_read_only", "on")]);
+        let pins = PINS.iter().chain(&[("default_transaction_read_only", "on")]).filter(|_| access == Access::Read);
         let pins: String =
             pins.map(|(name, value)| format!(", pg_catalog.set_config('{name}', '{value}', {is_pooled})")).collect();
         let sql = format!("SELECT {is_pooled}, pg_catalog.current_setting('statement_timeout'){pins}");
-        Ok(match wire.rows(Request::new().commands([sql])?).await?.first().map(Vec::as_slice) {
-            Some([Some(is_pooled), Some(timeout), ..]) => {
-                Self { are_standing: is_pooled == "f", login_timeout: duration(timeout) }
-            }
-            _ => Self::default(),
-        })
+        let (is_pooled, login_timeout) = match wire.rows(Request::new().commands([sql])?).await?.concat().as_slice() {
+            [Some(is_pooled), Some(timeout), ..] => (is_pooled != "f", duration(timeout)),
+            _ => (true, None),
+        };
+        let settings = Settings::of(target)?;
+        settings.start(wire, is_pooled).await?;
+        Ok(Self { is_pooled, settings, login_timeout })
     }
 
     /// The deadline that the server gets.
@@ -67,7 +70,7 @@ impl ReadPins {
         let millis = self.timeout(timeout).as_micros().div_ceil(1000).clamp(1, i32::MAX as u128);
         let request =
             Request::new().commands(["BEGIN READ ONLY", &format!("SET LOCAL statement_timeout = {millis}")])?;
-        if self.are_standing { Ok(request) } else { for_transaction(request) }
+        if self.is_pooled { for_transaction(request)?.commands(self.settings.commands("LOCAL")) } else { Ok(request) }
     }
 }
 

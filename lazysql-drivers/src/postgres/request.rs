@@ -61,6 +61,12 @@ impl Request {
         Ok(self)
     }
 
+    /// Adds a statement of our own that runs even after an error, and has an answer of its own.
+    pub fn finally(mut self, sql: &str) -> Result<Self> {
+        frontend::sync(&mut self.messages);
+        self.commands([sql])
+    }
+
     pub fn finish(mut self) -> BytesMut {
         frontend::sync(&mut self.messages);
         self.messages

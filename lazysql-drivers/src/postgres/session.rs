@@ -4,12 +4,12 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use lazysql_core::catalog::{Catalog, CatalogQuery};
-use lazysql_core::driver::{ApprovedWrite, Cancel, CheckedRead, RowSink, ServerInfo, Session, WriteTx};
+use lazysql_core::driver::{ApprovedWrite, Cancel, CheckedRead, Login, RowSink, ServerInfo, Session, WriteTx};
 use lazysql_core::{Result, Value};
 
 use super::catalog::TypeNames;
 use super::connect::Connected;
-use super::pins::ReadPins;
+use super::pins::Pins;
 use super::read::Read;
 use super::transport::Canceller;
 use super::wire::{Rows, State, Wire};
@@ -24,13 +24,14 @@ pub(super) struct PostgresSession {
     pub types: TypeNames,
     /// Whether a cancel request may be on its way.
     pub cancel_pending: bool,
-    pub pins: ReadPins,
+    pub pins: Pins,
+    pub is_encrypted: bool,
     server: ServerInfo,
 }
 
 impl PostgresSession {
-    pub fn new(Connected { wire, canceller, server, pins }: Connected) -> Self {
-        Self { wire, canceller, types: TypeNames::default(), cancel_pending: false, pins, server }
+    pub fn new(Connected { wire, canceller, server, pins, is_encrypted }: Connected) -> Self {
+        Self { wire, canceller, types: TypeNames::default(), cancel_pending: false, pins, is_encrypted, server }
     }
 
     /// Runs one trusted catalog query with text parameters, read-only and in one round trip.
@@ -58,12 +59,16 @@ impl Session for PostgresSession {
         &self.server
     }
 
+    async fn login(&mut self) -> Result<Login> {
+        super::login::describe(self).await
+    }
+
     async fn read(&mut self, read: CheckedRead<'_>, rows: &mut dyn RowSink) -> Result<()> {
         Read::new(self, read, rows).run().await
     }
 
     async fn begin(self: Box<Self>, _write: ApprovedWrite) -> Result<Box<dyn WriteTx>> {
-        Ok(Box::new(PostgresWrite::new(self.wire)))
+        Ok(Box::new(PostgresWrite::new(self.wire, self.pins)))
     }
 
     async fn catalog(&mut self, query: CatalogQuery) -> Result<Catalog> {

@@ -1,34 +1,76 @@
-//! PostgreSQL's URLs, and the login that their options ask for.
+//! PostgreSQL's URLs and connection strings, and the login that their options ask for.
 
 use std::path::PathBuf;
 use std::time::Duration;
 
-use lazysql_core::dialect::{self, Dialect};
-use lazysql_core::driver::Target;
+use lazysql_core::driver::{Target, split_scheme};
 use lazysql_core::{Code, Error, Result};
 use tokio_postgres::Config;
 use tokio_postgres::config::ChannelBinding;
 
+use super::{foreign, keywords, service, settings};
 use crate::server_url::{self, UrlForm};
+use crate::tls;
 
-const FORM: UrlForm = UrlForm {
+pub(super) const FORM: UrlForm = UrlForm {
     driver: super::INFO.name,
     default_host: if cfg!(target_os = "linux") { "/var/run/postgresql" } else { "localhost" },
     default_port: 5432,
-    options: &["application_name", "channel_binding", "connect_timeout", "options", "schema"],
+    options: &["application_name", "channel_binding", "connect_timeout", "passfile", "service", "target_session_attrs"],
+    foreign: foreign::OPTIONS,
     socket,
+    set: settings::set,
 };
 
-/// libpq names a socket by its folder and port.
+/// How libpq's name for a socket starts. The port follows.
+pub(super) const SOCKET_NAME: &str = ".s.PGSQL.";
+
 fn socket(path: PathBuf, port: u16) -> PathBuf {
-    let is_socket = path.file_name().is_some_and(|name| name.to_string_lossy().starts_with(".s.PGSQL."));
-    if is_socket { path } else { path.join(format!(".s.PGSQL.{port}")) }
+    let is_socket = path.file_name().is_some_and(|name| name.to_string_lossy().starts_with(SOCKET_NAME));
+    if is_socket { path } else { path.join(format!("{SOCKET_NAME}{port}")) }
 }
 
 pub(super) fn parse(text: &str) -> Result<Target> {
-    let target = server_url::parse(text, &FORM)?;
+    let is_jdbc = text.get(..5).is_some_and(|start| start.eq_ignore_ascii_case("jdbc:"));
+    let mut given = match split_scheme(text) {
+        _ if keywords::recognizes(text) => keywords::read(text)?,
+        Some((_, database)) if is_jdbc && !database.starts_with("//") => {
+            server_url::read(&format!("jdbc:///{}", database.trim_start_matches('/')), &FORM, true)?
+        }
+        _ => {
+            let is_sqlalchemy = text.split(':').next().is_some_and(|scheme| scheme.contains('+'));
+            server_url::read(text, &FORM, is_jdbc || is_sqlalchemy)?
+        }
+    };
+    if is_jdbc {
+        given.default_to("host", "localhost");
+    }
+    if let Some(name) = given.get("service") {
+        let mut defaults = service::find(name)?;
+        // It stays in its file, and is read at each login.
+        defaults.take("password");
+        given.fill_from(defaults)?;
+    }
+    foreign::settle_host(&mut given)?;
+    let mut target = given.into_target()?;
+    if let Some(path) = target.options.get_mut("passfile") {
+        *path = tls::absolute("passfile", path)?;
+    }
     login(&target)?;
+    wanted_kind(&target)?;
     Ok(target)
+}
+
+/// What `target_session_attrs` asks for: a condition that the server must meet.
+pub(super) fn wanted_kind(target: &Target) -> Result<Option<&'static str>> {
+    Ok(Some(match target.options.get("target_session_attrs").map(String::as_str) {
+        None | Some("any" | "prefer-standby") => return Ok(None),
+        Some("read-write") => "NOT pg_catalog.current_setting('transaction_read_only')::bool",
+        Some("read-only") => "pg_catalog.current_setting('transaction_read_only')::bool",
+        Some("primary") => "NOT pg_catalog.pg_is_in_recovery()",
+        Some("standby") => "pg_catalog.pg_is_in_recovery()",
+        Some(_) => return Err(invalid("target_session_attrs", "any, read-write, read-only, primary or standby")),
+    }))
 }
 
 /// Everything about the login but where to connect.
@@ -56,20 +98,15 @@ pub(super) fn login(target: &Target) -> Result<Config> {
         Some(Ok(seconds)) => _ = config.connect_timeout(Duration::from_secs(seconds)),
         Some(Err(_)) => return Err(invalid("connect_timeout", "a whole number of seconds")),
     }
-    // The server splits its options at any white space that has no backslash.
-    let search_path = option("schema").map(|schema| {
-        let escape = |c: char| (c == '\\' || c.is_whitespace()).then_some('\\').into_iter().chain([c]);
-        format!("-c search_path={}", dialect::Postgres.quote(schema).chars().flat_map(escape).collect::<String>())
-    });
-    let options: Vec<_> = option("options").into_iter().chain(search_path.as_deref()).collect();
-    if !options.is_empty() {
-        config.options(options.join(" "));
+    if let Some(routing) = option("options") {
+        config.options(routing);
     }
     Ok(config)
 }
 
 fn invalid(option: &str, expected: &str) -> Error {
-    Error::new(Code::InvalidUrl, format!("the URL's `{option}` isn't understood")).help(format!("give it {expected}"))
+    Error::new(Code::InvalidUrl, format!("the connection's `{option}` isn't understood"))
+        .help(format!("give it {expected}"))
 }
 
 #[cfg(test)]

@@ -45,6 +45,8 @@ pub(super) struct Answer {
     pub ended: usize,
     /// The server's summary of the last of those, such as `UPDATE 3`.
     tag: Option<CommandCompleteBody>,
+    /// Whether one of them was a `COMMIT` that committed.
+    pub committed: bool,
     /// The error that ended it.
     pub failure: Option<Report>,
 }
@@ -91,6 +93,19 @@ impl Wire {
         }
         self.state = State::Busy;
         self.write(request).await
+    }
+
+    /// Reads past the answer to a request's [`Request::finally`], and keeps the answer before it.
+    pub async fn skip_answer(&mut self) -> Result<()> {
+        let answer = std::mem::take(&mut self.answer);
+        self.state = State::Busy;
+        let skipped = async {
+            while self.next().await?.is_some() {}
+            Ok(())
+        };
+        let skipped = skipped.await;
+        self.answer = answer;
+        skipped
     }
 
     /// The next part of the answer, or `None` after its end. Only a broken connection is an `Err`: a statement's
@@ -142,7 +157,10 @@ impl Wire {
             }
             Message::ErrorResponse(error) => self.answer.failure = Some(Report::read(error.fields())?),
             Message::BindComplete => self.answer.begun += 1,
-            Message::CommandComplete(tag) => (self.answer.ended, self.answer.tag) = (self.answer.ended + 1, Some(tag)),
+            Message::CommandComplete(tag) => {
+                self.answer.committed |= tag.tag()? == "COMMIT";
+                (self.answer.ended, self.answer.tag) = (self.answer.ended + 1, Some(tag));
+            }
             Message::PortalSuspended | Message::EmptyQueryResponse => self.answer.ended += 1,
             Message::ParameterStatus(setting) => {
                 for ((name, pinned), holds) in LEXING.iter().zip(&mut self.lexing) {

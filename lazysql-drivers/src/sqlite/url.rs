@@ -9,6 +9,7 @@ use lazysql_core::{Code, Error, Result};
 use percent_encoding::percent_decode_str;
 
 use super::INFO;
+use crate::drive::has_drive;
 
 /// The only option. A target holds it only when it is off, so that equal targets compare equal.
 pub(super) const FOREIGN_KEYS: &str = "foreign_keys";
@@ -49,10 +50,6 @@ pub(super) fn parse(text: &str) -> Result<Target> {
 
 fn invalid(cause: impl Into<String>) -> Error {
     Error::new(Code::InvalidUrl, cause).help("write sqlite:///absolute/path.db, sqlite:relative.db or the file's path")
-}
-
-fn has_drive(path: &str) -> bool {
-    matches!(path.as_bytes(), [letter, b':', b'/' | b'\\', ..] if letter.is_ascii_alphabetic())
 }
 
 fn url_path(encoded: &str) -> Result<String> {

@@ -1,20 +1,21 @@
 //! TLS for every server driver: libpq's modes, on rustls.
 
+mod verifier;
+mod wishes;
+
 use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
 use lazysql_core::driver::{Address, Target};
 use lazysql_core::{Code, Error, Result};
-use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier};
-use rustls::client::{verify_server_cert_signed_by_trust_anchor, verify_server_name};
-use rustls::crypto::{WebPkiSupportedAlgorithms, verify_tls12_signature, verify_tls13_signature_with_raw_key};
 use rustls::pki_types::pem::PemObject;
-use rustls::pki_types::{CertificateDer, PrivateKeyDer, ServerName, UnixTime};
-use rustls::server::ParsedCertificate;
-use rustls::{CertificateError, ClientConfig, DigitallySignedStruct, RootCertStore, SignatureScheme};
-use x509_cert::Certificate;
-use x509_cert::der::{Decode, Encode};
+use rustls::pki_types::{CertificateDer, PrivateKeyDer};
+use rustls::{CertificateError, ClientConfig, RootCertStore};
+use verifier::Verifier;
+pub(crate) use wishes::{Wishes, flag};
+
+use crate::drive::has_drive;
 
 /// The URL options that this module reads.
 pub(crate) const OPTIONS: [&str; 4] = ["sslmode", "sslrootcert", "sslcert", "sslkey"];
@@ -41,40 +42,51 @@ const MODES: [(Mode, &[&str]); 6] = [
     (Mode::Disable, &["disable", "disabled", "false"]),
     (Mode::Allow, &["allow"]),
     (Mode::Prefer, &["prefer", "preferred"]),
-    (Mode::Require, &["require", "required", "no-verify"]),
+    (Mode::Require, &["require", "required", "no-verify", "trust"]),
     (Mode::VerifyCa, &["verify-ca"]),
     (Mode::VerifyFull, &["verify-full", "verify-identity", "true"]),
 ];
 
-fn mode_named(name: &str) -> Result<(Mode, &'static str)> {
+fn mode_named(name: &str) -> Result<Mode> {
     let name = name.to_ascii_lowercase().replace('_', "-");
     let found = MODES.iter().find(|(_, names)| names.contains(&name.as_str()));
-    found.map(|(mode, names)| (*mode, names[0])).ok_or_else(|| {
+    found.map(|(mode, _)| *mode).ok_or_else(|| {
         Error::new(Code::InvalidUrl, "the URL's `sslmode` isn't a known mode")
             .help(format!("use one of {}", MODES.map(|(_, names)| names[0]).join(", ")))
     })
 }
 
+fn name_of(mode: Mode) -> &'static str {
+    MODES[mode as usize].1[0]
+}
+
 /// Checks a URL's TLS options, and makes their paths absolute: a review may be applied from another folder.
 pub(crate) fn normalize(options: &mut BTreeMap<String, String>) -> Result<()> {
     if options.contains_key("sslcert") != options.contains_key("sslkey") {
-        return Err(Error::new(Code::InvalidUrl, "the URL has only one of `sslcert` and `sslkey`")
-            .help("give both; they may name the same file"));
+        return Err(Error::new(Code::InvalidUrl, "the URL has only one of `sslcert` and `sslkey`").help(
+            "give both, which may be one file; if `sslcert` is the server's CA, as in Prisma, call it `sslrootcert`",
+        ));
     }
     for (name, value) in options {
         match (name.as_str(), value.as_str()) {
-            ("sslmode", _) => *value = mode_named(value)?.1.to_owned(),
+            ("sslmode", _) => *value = name_of(mode_named(value)?).to_owned(),
             ("sslrootcert", "system") => {}
-            ("sslrootcert" | "sslcert" | "sslkey", path) => {
-                let home = path.strip_prefix("~/").and_then(|rest| Some(std::env::home_dir()?.join(rest)));
-                let path = std::path::absolute(home.unwrap_or_else(|| path.into()))
-                    .map_err(|cause| Error::new(Code::InvalidUrl, format!("`{name}` can't be resolved: {cause}")))?;
-                *value = path.display().to_string();
-            }
+            ("sslrootcert" | "sslcert" | "sslkey", path) => *value = absolute(name, path)?,
             _ => {}
         }
     }
     Ok(())
+}
+
+/// The whole path of the file that an option names.
+pub(crate) fn absolute(option: &str, path: &str) -> Result<String> {
+    if has_drive(path) {
+        return Ok(path.to_owned());
+    }
+    let home = path.strip_prefix("~/").and_then(|rest| Some(std::env::home_dir()?.join(rest)));
+    let path = std::path::absolute(home.unwrap_or_else(|| path.into()))
+        .map_err(|cause| Error::new(Code::InvalidUrl, format!("`{option}` can't be resolved: {cause}")))?;
+    Ok(path.display().to_string())
 }
 
 /// The TLS settings of one target. Making them reads no file.
@@ -97,9 +109,9 @@ impl<'a> Tls<'a> {
         let mode = match target.options.get("sslmode").map(|name| mode_named(name)).transpose()? {
             _ if !matches!(target.address, Address::Tcp { .. }) => Mode::Disable,
             // As in libpq, naming the roots asks for them to be used.
-            Some((Mode::Require, _)) if root_file.is_some() => Mode::VerifyCa,
-            Some((Mode::Require, _)) if roots.is_some() => Mode::VerifyFull,
-            Some((mode, _)) => mode,
+            Some(Mode::Require) if root_file.is_some() => Mode::VerifyCa,
+            Some(Mode::Require) if roots.is_some() => Mode::VerifyFull,
+            Some(mode) => mode,
             None if roots.is_some() || !target.address.is_local() => Mode::VerifyFull,
             None if identity.is_some() => Mode::Require,
             None => Mode::Allow,
@@ -156,6 +168,11 @@ impl<'a> Tls<'a> {
                 "only an X.509 version 3 certificate can be checked: issue the server one, or set `sslmode=require` \
                  without `sslrootcert` to encrypt without checking who answers"
             }
+            rustls::Error::InvalidCertificate(Other(flaw)) if flaw.to_string() == "CaUsedAsEndEntity" => {
+                "the server's certificate calls itself a CA: issue it one with `basicConstraints=CA:FALSE` and give \
+                 the issuer as `sslrootcert`, or set `sslmode=require` without `sslrootcert` to encrypt without \
+                 checking who answers"
+            }
             rustls::Error::InvalidCertificate(_) if self.root_file.is_some() => {
                 "point `sslrootcert` at the CA that signed the server's certificate"
             }
@@ -183,73 +200,7 @@ fn certificates(option: &str, path: &Path) -> Result<Vec<CertificateDer<'static>
 fn unusable(option: &str, path: &Path, cause: impl std::fmt::Display) -> Error {
     Error::new(Code::ConnectionFailed, format!("the `{option}` file {} can't be used: {cause}", path.display()))
         .help(format!("point `{option}` at a readable PEM file"))
-}
-
-/// Checks as much of the server's certificate as the mode asks for, and always that the server holds its key.
-#[derive(Debug)]
-struct Verifier {
-    mode: Mode,
-    roots: RootCertStore,
-    trusted: Vec<CertificateDer<'static>>,
-    algorithms: WebPkiSupportedAlgorithms,
-}
-
-impl ServerCertVerifier for Verifier {
-    fn verify_server_cert(
-        &self,
-        certificate: &CertificateDer<'_>,
-        intermediates: &[CertificateDer<'_>],
-        host: &ServerName<'_>,
-        _ocsp: &[u8],
-        now: UnixTime,
-    ) -> Result<ServerCertVerified, rustls::Error> {
-        if self.mode >= Mode::VerifyCa {
-            let parsed = ParsedCertificate::try_from(certificate)?;
-            match verify_server_cert_signed_by_trust_anchor(
-                &parsed,
-                &self.roots,
-                intermediates,
-                now,
-                self.algorithms.all,
-            ) {
-                // A self-signed server certificate usually calls itself a CA, which webpki refuses once it has
-                // checked the dates. It is good if it is the very certificate that the user trusts.
-                Err(rustls::Error::InvalidCertificate(CertificateError::Other(_)))
-                    if self.trusted.iter().any(|trusted| trusted == certificate) => {}
-                signed => signed?,
-            }
-            if self.mode == Mode::VerifyFull {
-                verify_server_name(&parsed, host)?;
-            }
-        }
-        Ok(ServerCertVerified::assertion())
-    }
-
-    fn verify_tls12_signature(
-        &self,
-        message: &[u8],
-        certificate: &CertificateDer<'_>,
-        signature: &DigitallySignedStruct,
-    ) -> Result<HandshakeSignatureValid, rustls::Error> {
-        verify_tls12_signature(message, certificate, signature, &self.algorithms)
-    }
-
-    fn verify_tls13_signature(
-        &self,
-        message: &[u8],
-        certificate: &CertificateDer<'_>,
-        signature: &DigitallySignedStruct,
-    ) -> Result<HandshakeSignatureValid, rustls::Error> {
-        // webpki reads only version 3, and older OpenSSL signs version 1 by default. Only the key is needed here.
-        let key = Certificate::from_der(certificate)
-            .and_then(|parsed| parsed.tbs_certificate.subject_public_key_info.to_der());
-        let key = key.map_err(|_| CertificateError::BadEncoding)?;
-        verify_tls13_signature_with_raw_key(message, &key.into(), signature, &self.algorithms)
-    }
-
-    fn supported_verify_schemes(&self) -> Vec<SignatureScheme> {
-        self.algorithms.supported_schemes()
-    }
+        .in_tls()
 }
 
 #[cfg(test)]
