@@ -5,6 +5,7 @@ mod logins;
 #[cfg(unix)]
 mod own_server;
 mod reading;
+mod settings;
 mod writing;
 
 use std::path::Path;

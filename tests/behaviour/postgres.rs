@@ -7,6 +7,8 @@ mod own_server;
 #[cfg(unix)]
 mod pooler;
 mod reading;
+#[cfg(unix)]
+mod settings;
 mod writing;
 
 use std::path::Path;

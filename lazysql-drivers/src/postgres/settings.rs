@@ -109,7 +109,11 @@ impl Settings {
         }
         let request = Request::new().commands(["BEGIN"])?.commands(self.commands("SESSION"))?;
         let started = wire.rows(request.commands([if is_pooled { "ROLLBACK" } else { "COMMIT" }])?).await;
-        started.map(drop).map_err(|cause| match self.0.get(wire.answer.ended.wrapping_sub(1)) {
+        let Err(cause) = started else { return Ok(()) };
+        let failed = self.0.get(wire.answer.ended.wrapping_sub(1));
+        // A pooler closes a server connection that is left in a transaction.
+        let _ = wire.run(["ROLLBACK"]).await;
+        Err(match failed {
             Some((name, _)) => Error { sql: cause.sql, ..settings::rejected(name, &cause.message) },
             None => cause,
         })

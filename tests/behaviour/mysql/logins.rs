@@ -6,6 +6,7 @@ use serde_json::json;
 use super::own_server::Server;
 use super::{Db, MySql};
 use crate::harness::{Client, Engine, has, ok, says};
+use crate::servers::another_machine_is_verified;
 
 async fn is_superuser(url: &str) -> bool {
     let registry = lazysql::drivers::registry();
@@ -56,10 +57,11 @@ async fn each_tls_mode_checks_what_it_promises() {
         ("root@127.0.0.1", "ssl-ca=DIR/absent.crt", "absent.crt"),
         ("secure@127.0.0.1", "", "is encrypted"),
         ("secure@127.0.0.1", "sslmode=disable", "Access denied"),
-        ("known@127.0.0.1", "", "Access denied"),
+        ("known@127.0.0.1", "", "`sslcert` and `sslkey`"),
         ("known@127.0.0.1", "ssl-cert=DIR/client.crt&ssl-key=DIR/client.key", "is encrypted"),
     ];
     check_tls(&server, &cases).await;
+    another_machine_is_verified("mysql://root", server.port, &format!("{}/ca.crt", server.dir.path().display())).await;
 }
 
 #[tokio::test]
@@ -74,6 +76,16 @@ async fn a_certificate_that_names_no_host_passes_only_verify_ca() {
 }
 
 #[tokio::test]
+async fn a_certificate_that_calls_itself_a_ca_is_refused_with_the_way_out() {
+    let server = Server::start(r#"--ssl-cert="$PWD/other.crt" --ssl-key="$PWD/other.key""#).await;
+    let cases = [
+        ("root@127.0.0.1", "sslmode=verify-ca&sslrootcert=DIR/other.crt", "CA:FALSE"),
+        ("root@127.0.0.1", "sslmode=require", "is encrypted"),
+    ];
+    check_tls(&server, &cases).await;
+}
+
+#[tokio::test]
 async fn the_servers_own_defaults_change_nothing_that_is_pinned() {
     let server = Server::start(
         "--skip-ssl --sql-mode=ORACLE,NO_BACKSLASH_ESCAPES,STRICT_ALL_TABLES --transaction-isolation=SERIALIZABLE \
@@ -81,8 +93,12 @@ async fn the_servers_own_defaults_change_nothing_that_is_pinned() {
          --max-allowed-packet=1M",
     )
     .await;
-    let cases =
-        [("root@127.0.0.1", "sslmode=prefer", "is plain"), ("root@127.0.0.1", "sslmode=require", "offers no TLS")];
+    let cases = [
+        ("root@127.0.0.1", "sslmode=prefer", "is plain"),
+        ("root@127.0.0.1", "sslmode=require", "offers no TLS"),
+        // To the resolver this is 127.0.0.1, and to lazysql the name of another machine.
+        ("root@0x7f000001", "", "sslmode=disable"),
+    ];
     check_tls(&server, &cases).await;
 
     let client = Client::new(&server.admin());

@@ -51,6 +51,7 @@ async fn each_tls_mode_checks_what_it_promises() {
     ] {
         expect(&server, login, options, expected).await;
     }
+    crate::servers::another_machine_is_verified("postgres://postgres", server.port, &server.path("ca.crt")).await;
 }
 
 #[tokio::test]
