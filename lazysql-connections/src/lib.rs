@@ -2,7 +2,10 @@
 //!
 //! [`Connections`] is the [`Resolver`](lazysql_core::config::Resolver) behind the `lazysql` command.
 
+mod db_env;
+pub mod doctor;
 mod edit;
 mod resolver;
 
+pub use db_env::DbEnv;
 pub use resolver::Connections;

@@ -36,6 +36,10 @@ impl Connections {
 
 #[async_trait]
 impl Resolver for Connections {
+    fn paths(&self) -> Vec<std::path::PathBuf> {
+        self.0.file.paths()
+    }
+
     fn config(&self) -> Result<Arc<Config>> {
         self.0.file.config()
     }

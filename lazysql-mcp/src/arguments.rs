@@ -22,6 +22,7 @@ pub(crate) struct Argument {
 pub(crate) enum Kind {
     Text,
     Number,
+    Flag,
     Values,
     Row,
     Rows,
@@ -40,6 +41,7 @@ impl Argument {
         let mut schema = match self.kind {
             Kind::Text => json!({"type": "string"}),
             Kind::Number => json!({"type": "integer"}),
+            Kind::Flag => json!({"type": "boolean"}),
             Kind::Values => json!({"type": "array", "items": {}}),
             Kind::Row => json!({"type": "object"}),
             Kind::Rows => json!({"type": "array", "items": {"type": "object"}}),
@@ -103,6 +105,12 @@ impl<'a> Arguments<'a> {
             let range = if most == u64::MAX { "0 or more".to_owned() } else { format!("from 0 to {most}") };
             invalid(format!("{name} must be a whole number, {range}"), "correct it, and call again")
         })
+    }
+
+    pub(crate) fn flag(&self, name: &str) -> Result<bool> {
+        let Some(raw) = self.0.get(name) else { return Ok(false) };
+        let flag = raw.get().trim_matches('"').parse();
+        flag.map_err(|_| invalid(format!("{name} must be true or false"), "correct it, and call again"))
     }
 
     pub(crate) fn values(&self, name: &str) -> Result<Vec<Value<'static>>> {

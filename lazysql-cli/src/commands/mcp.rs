@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use lazysql_connections::Connections;
+use lazysql_connections::{Connections, DbEnv};
 use lazysql_core::Result;
 use lazysql_core::config::FileRoot;
 use lazysql_core::driver::Secret;
@@ -17,6 +17,9 @@ pub(crate) struct Args {
     /// Serve only this database. Other users can see arguments, so put a URL with a password in LAZY_SQL_URL
     #[arg(long)]
     url: Option<String>,
+    /// Serve only the MySQL database in DB_HOST, DB_PORT, DB_NAME, DB_USER, DB_PASSWORD, DB_ACCESS_MODE and DB_CONTAINER
+    #[arg(long, conflicts_with = "url")]
+    db_env: bool,
     /// Let the agent read any SQLite file under this folder, by its path
     #[arg(long, value_name = "DIR")]
     sqlite_root: Option<PathBuf>,
@@ -34,8 +37,12 @@ pub(super) async fn run(app: &App, args: Args) -> Result<Exit> {
     let mut environment = app.environment.clone();
     environment.url = args.url.map(Secret::new).or(environment.url);
     environment.file_root = args.sqlite_root.as_deref().map(FileRoot::new).transpose()?;
-    let connections = Connections::new(environment.clone(), app.registry.clone())?;
-    let builder = Gate::builder(app.registry.clone()).environment(environment).resolver(connections);
+    let builder = Gate::builder(app.registry.clone()).environment(environment.clone());
+    let builder = if args.db_env {
+        builder.resolver(DbEnv::new(|name| std::env::var_os(name), environment, app.registry.clone())?)
+    } else {
+        builder.resolver(Connections::new(environment, app.registry.clone())?)
+    };
     let gate = builder.on_warning(move |warning| output.remark(&format!("warning: {warning}"))).build()?;
     // A bad config stops the server here, where the client shows why. Later damage fails each call instead.
     if let Err(error) = gate.connections() {

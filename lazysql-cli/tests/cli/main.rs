@@ -5,6 +5,7 @@
 
 mod apply;
 mod config;
+mod connecting;
 mod crashes;
 mod explore;
 mod harness;

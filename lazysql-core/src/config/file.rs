@@ -13,6 +13,9 @@ use crate::text;
 const VERSION: i64 = 1;
 const KEYS: &[&str] = &[
     "url",
+    "role",
+    "search_path",
+    "settings",
     "enabled",
     "read_only",
     "log_results",
@@ -93,6 +96,8 @@ impl File<'_> {
             help: cause.help,
             ..self.error(table.get("url").and_then(Item::span), &cause.message)
         })?;
+        super::settings::read(table, &mut connection.target, self.registry)
+            .map_err(|(span, cause)| Error { help: cause.help, ..self.error(span, &cause.message) })?;
         connection.enabled = flag("enabled")?.unwrap_or(true);
         connection.read_only = flag("read_only")?.unwrap_or(false);
         connection.log_results = flag("log_results")?.unwrap_or(true);

@@ -6,6 +6,7 @@ mod file;
 mod resolver;
 mod root;
 mod select;
+mod settings;
 
 pub use connection::{Connection, Limits};
 pub use environment::Environment;

@@ -17,6 +17,11 @@ pub trait Resolver: Send + Sync {
     /// The connections as they are now. The gate asks at every call and again at approval, so it must be quick.
     fn config(&self) -> Result<Arc<Config>>;
 
+    /// The files that the connections come from, whether or not they exist.
+    fn paths(&self) -> Vec<PathBuf> {
+        Vec::new()
+    }
+
     /// The target to hand to the driver: with its password fetched, and [`Target::entrance`] set if it has a tunnel.
     ///
     /// The gate asks before each new session, and never otherwise. It bounds its own time.
@@ -78,6 +83,10 @@ impl ConfigFile {
 }
 
 impl Resolver for ConfigFile {
+    fn paths(&self) -> Vec<PathBuf> {
+        vec![self.path.clone()]
+    }
+
     fn config(&self) -> Result<Arc<Config>> {
         // Comparing the text is as quick as comparing times, and can't miss two edits in one clock tick.
         let text = self.read()?;

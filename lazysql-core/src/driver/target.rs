@@ -9,6 +9,7 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::{Deserialize, Serialize};
 
 use super::Tunnel;
+use crate::error::{Code, Error};
 
 /// What a part of a URL can't hold as it is.
 const PART: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
@@ -55,6 +56,12 @@ pub enum Address {
 }
 
 impl Address {
+    /// The failure of a login that took too long.
+    pub fn no_login_within(&self, timeout: std::time::Duration) -> Error {
+        let cause = format!("can't connect to {self}: no login within {} ms", timeout.as_millis());
+        Error::new(Code::ConnectionFailed, cause).help("check the host, the port and the kind of server")
+    }
+
     /// Whether traffic to it stays on this machine.
     pub fn is_local(&self) -> bool {
         let Self::Tcp { host, .. } = self else { return true };

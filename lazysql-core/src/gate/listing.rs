@@ -1,24 +1,117 @@
 //! Tells a caller which connections it can use.
 
+use std::collections::HashMap;
 use std::time::Instant;
 
+use futures_util::future::join_all;
 use serde_json::{Value as Json, json};
+use tokio::sync::Semaphore;
 
 use super::{Caller, Gate, Request};
 use crate::config::Connection;
-use crate::driver::Address;
+use crate::driver::{Access, Address};
+use crate::error::{Code, Error, Result};
 use crate::response::Response;
+use crate::text;
+
+/// The most connections that one call tests, and so lists.
+const MOST_TESTED: usize = 100;
+/// The most logins at once at one address, whose server has other clients too.
+const LOGINS_AT_ONCE: usize = 8;
+
+/// What [`Gate::list_connections`] does besides listing.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Listing {
+    /// Log in to each connection, all at once and each within its connect timeout.
+    pub test: bool,
+    /// First close the idle sessions, and forget what is cached about their databases.
+    pub refresh: bool,
+}
 
 impl Gate {
-    /// The usable connections as a logged answer. No database is touched.
-    pub async fn list_connections(&self, caller: Caller) -> Response {
+    /// The usable connections, the version and the config's paths, as a logged answer within the size limit.
+    ///
+    /// No database is touched, unless [`Listing::test`] asks for it.
+    pub async fn list_connections(&self, caller: Caller, listing: Listing) -> Response {
         let began = Instant::now();
-        let response = self.connections().map_or_else(Response::from, |connections| {
-            let listed = connections.iter().map(describe).collect();
-            Response { fields: [("connections".to_owned(), listed)].into_iter().collect(), ..Response::default() }
-        });
+        let cancelled = || Err(Error::new(Code::Cancelled, "the call was cancelled").help("nothing changed"));
+        let response = tokio::select! {
+            biased;
+            response = self.listing(&caller, listing) => response,
+            () = caller.cancel.cancelled() => cancelled(),
+            () = self.0.closing.cancelled() => cancelled(),
+        };
+        let response = response.unwrap_or_else(Response::from);
         self.answer_call(&Request { caller, ..Request::default() }, None, began, response).await
     }
+
+    async fn listing(&self, caller: &Caller, listing: Listing) -> Result<Response> {
+        if listing.refresh {
+            self.0.pools.clear();
+        }
+        let config = self.0.resolver.config()?;
+        let mut connections = config.usable(&self.0.registry)?;
+        let total = connections.len();
+        if listing.test {
+            connections.truncate(MOST_TESTED);
+        }
+        let mut listed: Vec<_> = connections.iter().map(describe).collect();
+        if listing.test {
+            for (entry, outcome) in listed.iter_mut().zip(self.try_logins(&connections).await) {
+                entry["ok"] = outcome.is_ok().into();
+                match outcome {
+                    Ok(server) => entry["server"] = server.into(),
+                    Err(error) => entry["error"] = text::excerpt(&error.to_string(), 400).into(),
+                }
+            }
+        }
+
+        let paths: Vec<_> = self.0.resolver.paths().iter().map(|path| path.display().to_string()).collect();
+        // A tenth is left for news of earlier reviews.
+        let limit = config.environment.limits.response_chars() * 9 / 10;
+        loop {
+            let response = answer(&paths, &listed, total);
+            let chars = response.clone().rendered(caller.format, usize::MAX).text.chars().count();
+            if chars <= limit || listed.is_empty() {
+                return Ok(response);
+            }
+            listed.truncate(listed.len() * limit / chars);
+        }
+    }
+
+    /// Each connection's server version, or why there was no login.
+    async fn try_logins(&self, connections: &[Connection]) -> Vec<Result<String>> {
+        let turns: HashMap<_, _> =
+            connections.iter().map(|connection| (&connection.target.address, Semaphore::new(LOGINS_AT_ONCE))).collect();
+        let try_login = async |connection: &Connection| {
+            let (address, timeout) = (&connection.target.address, connection.limits.connect_timeout());
+            let login = async {
+                let _turn = turns[address].acquire().await;
+                Ok(self.connect(connection, Access::Read).await?.server().version.clone())
+            };
+            tokio::time::timeout(timeout, login).await.unwrap_or_else(|_| Err(address.no_login_within(timeout)))
+        };
+        let mut logins = Vec::new();
+        for connection in connections {
+            logins.push(try_login(connection));
+        }
+        join_all(logins).await
+    }
+}
+
+fn answer(paths: &[String], listed: &[Json], total: usize) -> Response {
+    let mut response = Response::default();
+    let mut add = |name: &str, value: Json| response.fields.insert(name.to_owned(), value);
+    add("version", env!("CARGO_PKG_VERSION").into());
+    add("config", paths.into());
+    if listed.len() < total {
+        add("truncated", true.into());
+        add("total", total.into());
+    }
+    add("connections", listed.into());
+    response.note = (listed.len() < total)
+        .then(|| "The others work by name too, and a name that is nearly right gets suggestions.".to_owned());
+    response
 }
 
 fn describe(connection: &Connection) -> Json {

@@ -20,6 +20,7 @@ use std::sync::Arc;
 
 pub use builder::GateBuilder;
 pub use export::Destination;
+pub use listing::Listing;
 pub use request::{Caller, OnWrite, Request};
 pub use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;

@@ -137,10 +137,9 @@ impl Gate {
     pub(super) async fn connect(&self, connection: &Connection, access: Access) -> Result<Box<dyn Session>> {
         let (target, timeout) = (&self.0.resolver.reach(connection).await?, connection.limits.connect_timeout());
         let connecting = self.0.registry.driver(target)?.connect(target, access);
-        let connected = tokio::time::timeout(timeout, connecting).await.unwrap_or_else(|_| {
-            let cause = format!("can't connect to {}: no login within {} ms", target.address, timeout.as_millis());
-            Err(Error::new(Code::ConnectionFailed, cause).help("check the host, the port and the kind of server"))
-        });
+        let connected = tokio::time::timeout(timeout, connecting)
+            .await
+            .unwrap_or_else(|_| Err(target.address.no_login_within(timeout)));
         connected.map_err(|failure| self.0.resolver.explain(target, failure))
     }
 }

@@ -58,11 +58,13 @@ async fn they_hold_behind_a_pooler_and_reach_no_other_client() {
     holds_for_reads_and_writes(&db, &url).await;
     assert_eq!(Postgres::direct(&url, STATE).await, before);
 
+    db.direct("CREATE PROCEDURE unseen() LANGUAGE plpgsql AS 'BEGIN SET work_mem = 9999; SET ROLE pg_monitor; END'")
+        .await;
     let plain = Client::new(&url);
     for script in [
         "SET search_path = pg_catalog; SET lock_timeout = 1000; DELETE FROM public.items WHERE id = 1",
         "SELECT set_config('app.tenant', 'b', false); DELETE FROM items WHERE id = 2",
-        "DO $$ BEGIN SET work_mem = '9MB'; SET ROLE pg_monitor; END $$",
+        "CALL unseen()",
     ] {
         ok(plain.write(script).await);
         assert_eq!(Postgres::direct(&url, STATE).await, before, "{script}");
