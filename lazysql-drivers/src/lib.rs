@@ -4,6 +4,8 @@
 mod collected;
 #[cfg(any(feature = "postgres", feature = "mysql", feature = "sqlite"))]
 mod drive;
+#[cfg(any(feature = "mysql", feature = "sqlite"))]
+mod create_table;
 #[cfg(feature = "mysql")]
 mod mysql;
 #[cfg(all(test, feature = "postgres", feature = "mysql", feature = "sqlite"))]

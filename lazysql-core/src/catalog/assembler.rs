@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde::de::DeserializeOwned;
+use serde_json::{Map, Value as Json};
 
 use super::{ForeignKey, Index, Object};
 use crate::error::{Code, Error, Result};
@@ -14,7 +15,7 @@ use crate::error::{Code, Error, Result};
 /// let mut parts = Assembler::default();
 /// parts.add("object", "7", 0, r#"{"schema":"main","name":"tag","kind":"table"}"#)?;
 /// parts.add("column", "7", 1, r#"{"name":"id","type":"int","nullable":false}"#)?;
-/// assert_eq!(parts.finish()[0].columns[0].name, "id");
+/// assert_eq!(parts.finish()?[0].columns[0].name, "id");
 /// # Ok::<(), lazysql_core::Error>(())
 /// ```
 #[derive(Debug, Default)]
@@ -22,7 +23,7 @@ pub struct Assembler(BTreeMap<String, Parts>);
 
 #[derive(Debug, Default)]
 struct Parts {
-    object: Option<Object>,
+    object: Map<String, Json>,
     columns: Vec<(i64, super::Column)>,
     indexes: Vec<(i64, Index)>,
     foreign_keys: Vec<(i64, ForeignKey)>,
@@ -36,10 +37,11 @@ impl Assembler {
     ///
     /// `part` is `object`, `column`, `index`, `foreign_key`, `referenced_by`, `check` or `trigger`. `position` orders
     /// columns. An index or a foreign key with a name may come a column at a time, and then it orders those.
+    /// An object may come in pieces too, each with some of its fields.
     pub fn add(&mut self, part: &str, owner: &str, position: i64, json: &str) -> Result<()> {
         let parts = self.0.entry(owner.to_owned()).or_default();
         match part {
-            "object" => parts.object = Some(parse(part, json)?),
+            "object" => merge(&mut parts.object, parse(part, json)?),
             "column" => parts.columns.push((position, parse(part, json)?)),
             "index" => parts.indexes.push((position, parse(part, json)?)),
             "foreign_key" => parts.foreign_keys.push((position, parse(part, json)?)),
@@ -52,20 +54,24 @@ impl Assembler {
     }
 
     /// The objects. Parts whose owner never came are dropped.
-    pub fn finish(self) -> Vec<Object> {
-        self.0.into_values().filter_map(Parts::finish).collect()
+    pub fn finish(self) -> Result<Vec<Object>> {
+        self.0.into_values().filter(|parts| parts.object.contains_key("name")).map(Parts::finish).collect()
     }
 }
 
 impl Parts {
-    fn finish(mut self) -> Option<Object> {
-        let mut object = self.object?;
+    fn finish(mut self) -> Result<Object> {
+        let mut object: Object =
+            serde_json::from_value(self.object.into()).map_err(|cause| unreadable("object", cause))?;
         self.columns.sort_by_key(|(position, _)| *position);
         object.columns.extend(self.columns.into_iter().map(|(_, column)| column));
         self.indexes.sort_by(|(i, a), (j, b)| (!a.primary, &a.name, i).cmp(&(!b.primary, &b.name, j)));
         for (_, index) in self.indexes {
             match object.indexes.last_mut() {
-                Some(last) if last.name == index.name && !index.name.is_empty() => last.parts.extend(index.parts),
+                Some(last) if last.name == index.name && !index.name.is_empty() => {
+                    last.parts.extend(index.parts);
+                    last.included.extend(index.included);
+                }
                 _ => object.indexes.push(index),
             }
         }
@@ -75,7 +81,17 @@ impl Parts {
         object.checks.sort_by(|a, b| a.name.cmp(&b.name));
         object.triggers.append(&mut self.triggers);
         object.triggers.sort_by(|a, b| a.name.cmp(&b.name));
-        Some(object)
+        Ok(object)
+    }
+}
+
+fn merge(object: &mut Map<String, Json>, piece: Map<String, Json>) {
+    for (field, value) in piece {
+        match (object.get_mut(&field), value) {
+            (_, Json::Null) => {}
+            (Some(Json::Array(list)), Json::Array(more)) => list.extend(more),
+            (_, value) => drop(object.insert(field, value)),
+        }
     }
 }
 

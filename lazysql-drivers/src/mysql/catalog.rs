@@ -16,7 +16,9 @@ impl MySqlSession {
         match query {
             CatalogQuery::Definitions(names) => self.definitions(&names).await,
             CatalogQuery::SafeToCall(names) => self.safe_to_call(names).await,
-            _ => Err(lazysql_core::Error::new(lazysql_core::Code::SqlError, "this driver lists no objects")),
+            CatalogQuery::Objects { schema, depth } => self.objects(schema.as_deref(), depth).await.map(Catalog::from),
+            CatalogQuery::Relation(name) => self.relation(&name).await.map(Catalog::from),
+            CatalogQuery::Named(name) => self.named(&name).await.map(Catalog::from),
         }
     }
 

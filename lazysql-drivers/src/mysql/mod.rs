@@ -12,6 +12,7 @@ mod errors;
 mod foreign;
 mod link;
 mod login;
+mod objects;
 mod pins;
 mod remains;
 mod results;

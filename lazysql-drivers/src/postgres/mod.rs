@@ -11,6 +11,7 @@ mod foreign;
 mod keywords;
 mod login;
 mod passfile;
+mod objects;
 mod pins;
 mod pooled;
 mod read;

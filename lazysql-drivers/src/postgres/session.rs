@@ -76,7 +76,9 @@ impl Session for PostgresSession {
             CatalogQuery::Definitions(names) => self.definitions(&names).await,
             // Every function is in the catalog.
             CatalogQuery::SafeToCall(names) => Ok(Catalog { safe_to_call: names, ..Catalog::default() }),
-            _ => Err(lazysql_core::Error::new(lazysql_core::Code::SqlError, "this driver lists no objects")),
+            CatalogQuery::Objects { schema, depth } => self.objects(schema.as_deref(), depth).await.map(Catalog::from),
+            CatalogQuery::Relation(name) => self.relation(&name).await.map(Catalog::from),
+            CatalogQuery::Named(name) => self.named(&name).await.map(Catalog::from),
         }
     }
 

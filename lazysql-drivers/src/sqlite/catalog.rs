@@ -14,7 +14,9 @@ impl SqliteSession {
             CatalogQuery::Definitions(names) => self.definitions(&names).await,
             // No extension is ever loaded.
             CatalogQuery::SafeToCall(names) => Ok(Catalog { safe_to_call: names, ..Catalog::default() }),
-            _ => Err(lazysql_core::Error::new(lazysql_core::Code::SqlError, "this driver lists no objects")),
+            CatalogQuery::Objects { schema, depth } => self.objects(schema.as_deref(), depth).await.map(Catalog::from),
+            CatalogQuery::Relation(name) => self.relation(&name).await.map(Catalog::from),
+            CatalogQuery::Named(name) => self.named(&name).await.map(Catalog::from),
         }
     }
 

@@ -6,6 +6,7 @@ mod connect;
 mod definitions;
 mod errors;
 mod functions;
+mod objects;
 mod quotes;
 mod session;
 mod statement;

@@ -1,0 +1,7 @@
+SELECT 'object', table_schema, table_name, 0, JSON_OBJECT(
+  'schema', table_schema, 'name', table_name, 'needsSchema', NOT (BINARY table_schema <=> BINARY DATABASE()),
+  'kind', CASE WHEN table_type LIKE '%VIEW' THEN 'view' WHEN table_type = 'SEQUENCE' THEN 'sequence' ELSE 'table' END,
+  'comment', IF(table_type LIKE '%VIEW', NULL, NULLIF(table_comment, '')),
+  'rows', IF(table_type LIKE '%VIEW' OR table_type = 'SEQUENCE', NULL, table_rows), 'engine', engine,
+  'noRollback', engine IS NOT NULL AND UPPER(engine) NOT IN ('INNODB', 'NDBCLUSTER', 'ROCKSDB', 'TOKUDB'))
+FROM information_schema.tables WHERE table_schema {schema} AND table_name {name}
