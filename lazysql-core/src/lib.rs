@@ -20,6 +20,8 @@ pub mod gate;
 #[cfg(feature = "gate")]
 pub mod impact;
 #[cfg(feature = "gate")]
+pub mod plan;
+#[cfg(feature = "gate")]
 pub mod policy;
 #[cfg(feature = "gate")]
 pub mod render;
@@ -28,6 +30,8 @@ mod response;
 #[cfg(feature = "gate")]
 pub mod review;
 mod rules;
+#[cfg(feature = "gate")]
+pub mod schema;
 #[cfg(feature = "gate")]
 pub mod storage;
 pub mod text;

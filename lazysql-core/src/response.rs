@@ -90,6 +90,12 @@ pub struct Response {
     /// The fields of an answer that isn't rows, such as a list of connections.
     #[serde(skip)]
     pub fields: serde_json::Map<String, serde_json::Value>,
+    /// Dense text that is the answer in every format, such as a schema map.
+    #[serde(skip)]
+    pub body: Option<String>,
+    /// The plan that [`Gate::explain`](crate::gate::Gate::explain) found, as a tree.
+    #[serde(skip)]
+    pub plan: Option<crate::plan::Plan>,
     /// This caller's earlier reviews that have ended since, and that it hasn't asked about.
     #[serde(skip)]
     pub finished_reviews: Vec<Finished>,

@@ -13,6 +13,12 @@ pub fn line_and_column(text: &str, offset: usize) -> (usize, usize) {
     (before.matches('\n').count() + 1, before[line_start..].chars().count() + 1)
 }
 
+/// The byte offset of a line and a character, both from 1.
+pub fn offset_of(text: &str, line: usize, column: usize) -> usize {
+    let start: usize = text.split_inclusive('\n').take(line.saturating_sub(1)).map(str::len).sum();
+    text[start..].char_indices().nth(column.saturating_sub(1)).map_or(text.len(), |(at, _)| start + at)
+}
+
 /// Up to `most` of the `names` that `typo` most likely meant, best first.
 pub fn nearest<'a>(typo: &str, names: impl IntoIterator<Item = &'a str>, most: usize) -> Vec<&'a str> {
     let typo = excerpt(typo, 128).to_lowercase();

@@ -2,10 +2,10 @@
 
 #[cfg(any(feature = "mysql", feature = "sqlite"))]
 mod collected;
-#[cfg(any(feature = "postgres", feature = "mysql", feature = "sqlite"))]
-mod drive;
 #[cfg(any(feature = "mysql", feature = "sqlite"))]
 mod create_table;
+#[cfg(any(feature = "postgres", feature = "mysql", feature = "sqlite"))]
+mod drive;
 #[cfg(feature = "mysql")]
 mod mysql;
 #[cfg(all(test, feature = "postgres", feature = "mysql", feature = "sqlite"))]

@@ -6,6 +6,7 @@ mod completions;
 mod connection;
 mod count;
 mod demo;
+mod explain;
 mod head;
 mod list;
 mod log;
@@ -13,6 +14,9 @@ mod mcp;
 mod proposal;
 mod propose;
 mod query;
+mod schema;
+mod summary;
+mod tables;
 
 use lazysql_core::Result;
 
@@ -27,6 +31,14 @@ pub(crate) enum Command {
     Mcp(mcp::Args),
     /// Run a read
     Query(query::Args),
+    /// Show how a statement would run, without running it
+    Explain(explain::Args),
+    /// List the tables, with their numbers of rows and columns
+    Tables(tables::Args),
+    /// Show or search the schema, describe one object, or draw the relations
+    Schema(schema::Args),
+    /// Show each table's rows, keys and indexes
+    Summary(summary::Args),
     /// Show a table's first rows
     Head(head::Args),
     /// Count a table's rows
@@ -57,6 +69,10 @@ impl Command {
             Self::Demo => demo::run(app).await,
             Self::Mcp(args) => mcp::run(app, args).await,
             Self::Query(args) => query::run(app, args).await,
+            Self::Explain(args) => explain::run(app, args).await,
+            Self::Tables(args) => tables::run(app, args).await,
+            Self::Schema(args) => schema::run(app, args).await,
+            Self::Summary(args) => summary::run(app, args).await,
             Self::Head(args) => head::run(app, args).await,
             Self::Count(args) => count::run(app, args).await,
             Self::Completions(args) => Ok(completions::run(app, &args)),

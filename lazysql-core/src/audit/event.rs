@@ -75,6 +75,9 @@ pub struct Event<'a> {
     /// The exact text returned, unless the connection keeps results out of the log.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub payload: Option<Cow<'a, str>>,
+    /// The error and the notices that a connection with terse errors kept out of the payload.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub withheld: Option<serde_json::Value>,
 }
 
 impl<'a> Event<'a> {
@@ -98,6 +101,7 @@ impl<'a> Event<'a> {
             duration_ms: None,
             row_count: None,
             payload: None,
+            withheld: None,
         }
     }
 }

@@ -20,6 +20,8 @@ pub struct Connection {
     pub read_only: bool,
     /// Whether rows go into the audit log.
     pub log_results: bool,
+    /// Whether the server's errors and notices, and suggested names, go only to the audit log.
+    pub terse_errors: bool,
     /// How much a call may return, and for how long it may run.
     pub limits: Limits,
     /// False for a URL that was given directly, whose name means nothing to another process.
@@ -35,7 +37,17 @@ impl Connection {
 
     pub(super) fn to(name: String, target: Target) -> Self {
         let (limits, url) = (Limits::default(), Secret::new(""));
-        Self { name, target, enabled: true, read_only: false, log_results: true, limits, is_configured: false, url }
+        Self {
+            name,
+            target,
+            enabled: true,
+            read_only: false,
+            log_results: true,
+            terse_errors: false,
+            limits,
+            is_configured: false,
+            url,
+        }
     }
 
     /// A copy whose file is the one that its path leads to now: a link may have been moved since the config was read.
@@ -52,6 +64,7 @@ impl Connection {
         self.enabled &= other.enabled;
         self.read_only |= other.read_only;
         self.log_results &= other.log_results;
+        self.terse_errors |= other.terse_errors;
         self.limits.tighten(&other.limits);
     }
 }

@@ -19,6 +19,7 @@ const KEYS: &[&str] = &[
     "enabled",
     "read_only",
     "log_results",
+    "terse_errors",
     "max_rows",
     "max_cell_chars",
     "max_response_chars",
@@ -101,6 +102,7 @@ impl File<'_> {
         connection.enabled = flag("enabled")?.unwrap_or(true);
         connection.read_only = flag("read_only")?.unwrap_or(false);
         connection.log_results = flag("log_results")?.unwrap_or(true);
+        connection.terse_errors = flag("terse_errors")?.unwrap_or(false);
         connection.limits = Limits {
             max_rows: number("max_rows", Limits::ROWS)?,
             max_cell_chars: number("max_cell_chars", Limits::CELL_CHARS)?,

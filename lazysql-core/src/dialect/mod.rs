@@ -25,6 +25,12 @@ pub trait Dialect: Send + Sync {
     /// Splits and judges a whole text, from the text alone. It never panics, whatever the input.
     fn analyze(&self, sql: &str) -> Analysis;
 
+    /// How its statements are explained, if they can be.
+    #[cfg(feature = "gate")]
+    fn planner(&self) -> Option<&dyn crate::plan::Planner> {
+        None
+    }
+
     /// Quotes one identifier so that it stays a name.
     fn quote(&self, identifier: &str) -> String;
 

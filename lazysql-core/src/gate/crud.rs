@@ -19,7 +19,7 @@ impl Gate {
             if operation.is_write() && connection.read_only {
                 return Err(policy::read_only(&connection, "it changes data"));
             }
-            let table = self.reading(&connection, &request.caller.cancel, Find(table)).await?;
+            let table = self.lookup(&connection, &request.caller.cancel)?.table(table).await?;
             operation.to_sql(self.0.registry.driver(&connection.target)?.dialect(), &table)
         };
         (request.sql, request.params) = match built.await {
@@ -32,17 +32,5 @@ impl Gate {
             _ => None,
         };
         self.submit(if operation.is_write() { request } else { request.on_write(OnWrite::Refuse) }).await
-    }
-}
-
-struct Find<'a>(&'a str);
-
-impl super::read::Job for Find<'_> {
-    type Output = crate::catalog::Object;
-
-    async fn run(&mut self, lease: &mut super::pool::Lease) -> crate::Result<Self::Output> {
-        let query = crate::catalog::CatalogQuery::Relation(crate::catalog::Name::new(None, self.0));
-        let found = lease.session()?.catalog(query).await?.objects.pop();
-        found.ok_or_else(|| crate::Error::new(crate::Code::UnknownTable, format!("there is no table `{}`", self.0)))
     }
 }

@@ -94,12 +94,17 @@ impl Gate {
         };
         let began = Instant::now();
         let intent = self.review_event(Kind::Intent, Status::Running, proposal, Some(&claim));
-        let response = match self.0.audit.record(&intent).await {
+        let mut response = match self.0.audit.record(&intent).await {
             Ok(()) => super::write::run(session, review).await,
             Err(error) => Response { note: Some("Nothing ran: no write runs unlogged.".into()), ..error.into() },
         };
         self.0.pools.of(&review.connection.target).facts.clear();
-        let proposal = &Proposal { log_results: proposal.log_results && current.log_results, ..proposal.clone() };
+        if let Some(error) = &mut response.error {
+            self.advise(&review.connection, &review.stop, &review.sql, error).await;
+        }
+        let (log_results, terse_errors) =
+            (proposal.log_results && current.log_results, proposal.terse_errors || current.terse_errors);
+        let proposal = &Proposal { log_results, terse_errors, ..proposal.clone() };
         Ok(self.finish(proposal, &claim, response, Some(began.elapsed())).await)
     }
 

@@ -26,6 +26,7 @@ pub(super) fn with_result<'a>(event: Event<'a>, response: &'a Response, log_resu
         return Event { payload: Some(response.text.as_str().into()), row_count: exported, ..event };
     }
     Event {
+        withheld: None,
         row_count: exported.or(Some(response.results.iter().map(|result| result.rows.len() as u64).sum())),
         ..event
     }
@@ -47,12 +48,15 @@ impl Gate {
         request: &Request,
         connection: Option<&Connection>,
         began: Instant,
-        response: Response,
+        mut response: Response,
     ) -> Response {
         let caller = &request.caller;
         let limits = connection.map(|connection| connection.limits).unwrap_or_default();
+        let is_terse = connection.is_some_and(|connection| connection.terse_errors);
+        let withheld = is_terse.then(|| super::terse::withhold(&mut response)).flatten();
         let response = self.render(caller, &limits, response).await;
         let event = Event {
+            withheld,
             duration_ms: Some(milliseconds(began.elapsed())),
             ..self.call_event(request, connection, response.status)
         };
@@ -156,7 +160,9 @@ impl Gate {
 
     async fn render(&self, caller: &Caller, limits: &Limits, mut response: Response) -> Response {
         // Nobody reads the answer to a cancelled call, so it carries no news.
-        if !caller.cancel.is_cancelled() {
+        // Dense text can't be cut to make room, so after a long one the news waits.
+        let has_room = response.body.as_ref().is_none_or(|body| body.len() < limits.response_chars() / 2);
+        if !caller.cancel.is_cancelled() && has_room {
             self.catch_up().await;
             response.finished_reviews = self.0.own_reviews.take_finished(response.review_id.as_deref());
         }

@@ -2,17 +2,23 @@
 
 mod builder;
 mod collect;
+mod counts;
 mod crud;
 mod decide;
+mod explain;
 mod export;
 mod journal;
 mod listing;
+mod lookup;
+mod objects;
 mod pool;
 mod propose;
 mod read;
 mod request;
 mod settle;
 mod submit;
+mod suggest;
+mod terse;
 mod wait;
 mod write;
 

@@ -93,6 +93,7 @@ impl Gate {
             target: connection.target.without_secret(),
             needs_secret: connection.target.password.is_some(),
             log_results: connection.log_results,
+            terse_errors: connection.terse_errors,
             limits: Limits { max_rows: Some(connection.limits.rows(request.max_rows)), ..connection.limits },
             sql: request.sql.clone(),
             params: request.params.clone(),

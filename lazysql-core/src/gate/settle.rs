@@ -149,13 +149,14 @@ impl Gate {
         if let (Verb::Approve { sql, .. }, Some(error)) = (&claim.verb, &mut response.error) {
             self.scrub(error, &proposal.target, sql);
         }
+        let withheld = proposal.terse_errors.then(|| super::terse::withhold(&mut response)).flatten();
         let response = response.rendered(Format::Json, proposal.limits.response_chars());
         let outcome = Outcome { time: Timestamp::now(), response };
         let stored = self.0.store.finish(&proposal.id, &outcome).await;
         let mut logged = Ok(());
         if !matches!(stored, Ok(false)) {
             let event = self.review_event(Kind::Outcome, outcome.response.status, proposal, Some(claim));
-            let event = Event { duration_ms: took.map(milliseconds), ..event };
+            let event = Event { duration_ms: took.map(milliseconds), withheld, ..event };
             logged = self.0.audit.record(&with_result(event, &outcome.response, proposal.log_results)).await;
         }
         for error in [stored.err(), logged.err()].into_iter().flatten() {

@@ -71,7 +71,11 @@ impl Gate {
             may_review(connection, request.on_write, why_not_a_read(&analysis))?;
         }
         let job = Route { gate: self, connection, request, analysis, reader };
-        let routed = self.reading(connection, &request.caller.cancel, job).await?;
+        let mut routed = self.reading(connection, &request.caller.cancel, job).await;
+        if let Err(error) = &mut routed {
+            self.advise(connection, &request.caller.cancel, &request.sql, error).await;
+        }
+        let routed = routed?;
         if let Routed::Held(held) = &routed {
             let why = held.hidden_cause.as_deref().unwrap_or(why_not_a_read(&held.analysis));
             may_review(connection, request.on_write, why)?;

@@ -89,6 +89,12 @@ pub(super) fn render(response: &Response, format: Format) -> String {
     out
 }
 
+/// The remarks before dense text, which has none unless there is something to tell.
+pub(super) fn news(response: &Response) -> String {
+    let is_quiet = response.finished_reviews.is_empty() && response.notices.is_empty();
+    if is_quiet { String::new() } else { remarks(response, Format::Table) }
+}
+
 /// The JSON payload's other fields. A plain, whole result has none.
 pub(super) fn remarks(response: &Response, format: Format) -> String {
     // Objects can't show the names of no rows, or twin names.

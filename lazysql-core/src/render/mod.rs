@@ -71,6 +71,7 @@ impl Response {
     #[must_use]
     pub fn rendered(mut self, format: Format, max_chars: usize) -> Self {
         self.text = fit::fit(&mut self, max_chars, |response| match format {
+            _ if let Some(body) = &response.body => lines::news(response) + body,
             Format::Json => json::render(response),
             Format::Toon => toon::render(response),
             _ => lines::render(response, format),
@@ -82,6 +83,7 @@ impl Response {
     /// JSON and TOON are one document, so they have no remarks.
     pub fn remarks_and_rows(&self, format: Format) -> (&str, &str) {
         match format {
+            _ if self.body.is_some() => self.text.split_at_checked(lines::news(self).len()).unwrap_or(("", &self.text)),
             Format::Json | Format::Toon => ("", &self.text),
             _ => self.text.split_at_checked(lines::remarks(self, format).len()).unwrap_or((&self.text, "")),
         }

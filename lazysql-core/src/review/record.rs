@@ -39,6 +39,9 @@ pub struct Proposal {
     pub needs_secret: bool,
     /// Whether rows may go into the log.
     pub log_results: bool,
+    /// Whether the server's words are kept out of the outcome.
+    #[serde(default)]
+    pub terse_errors: bool,
     /// The limits on the rows that go back to the requester.
     pub limits: Limits,
     /// The author's text.

@@ -17,6 +17,7 @@ pub(super) const TOOL: Tool = Tool {
         MAX_ROWS,
         Argument::new("offset", Kind::Number, ""),
         Argument::new("format", Kind::Text, "json, toon, markdown, tsv, csv or jsonl"),
+        Argument::new("explain", Kind::Flag, "Plan only, also of a write"),
     ],
     is_read_only: true,
     run: |call| Box::pin(run(call)),
@@ -24,5 +25,8 @@ pub(super) const TOOL: Tool = Tool {
 
 async fn run(call: Call<'_>) -> Result<Reply> {
     let request = call.request(call.arguments.required_text("sql")?)?;
+    if call.arguments.flag("explain")? {
+        return Ok(call.gate.explain(request).await.into());
+    }
     Ok(call.gate.submit(request.on_write(OnWrite::Refuse)).await.into())
 }

@@ -1,6 +1,8 @@
 //! The SQL of MySQL and MariaDB.
 
 mod compound;
+#[cfg(feature = "gate")]
+mod plan;
 mod settings;
 mod tables;
 
@@ -32,6 +34,11 @@ impl Dialect for MySql {
 
     fn analyze(&self, sql: &str) -> Analysis {
         classify::analyze(self, sql)
+    }
+
+    #[cfg(feature = "gate")]
+    fn planner(&self) -> Option<&dyn crate::plan::Planner> {
+        Some(self)
     }
 
     fn quote(&self, identifier: &str) -> String {

@@ -1,5 +1,7 @@
 //! PostgreSQL's SQL.
 
+#[cfg(feature = "gate")]
+mod plan;
 mod settings;
 mod tables;
 
@@ -34,6 +36,11 @@ impl Dialect for Postgres {
 
     fn analyze(&self, sql: &str) -> Analysis {
         classify::analyze(self, sql)
+    }
+
+    #[cfg(feature = "gate")]
+    fn planner(&self) -> Option<&dyn crate::plan::Planner> {
+        Some(self)
     }
 
     fn quote(&self, identifier: &str) -> String {

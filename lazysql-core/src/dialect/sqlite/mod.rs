@@ -1,5 +1,7 @@
 //! SQLite's SQL.
 
+#[cfg(feature = "gate")]
+mod plan;
 mod pragma;
 mod tables;
 
@@ -30,6 +32,11 @@ impl Dialect for Sqlite {
 
     fn analyze(&self, sql: &str) -> Analysis {
         classify::analyze(self, sql)
+    }
+
+    #[cfg(feature = "gate")]
+    fn planner(&self) -> Option<&dyn crate::plan::Planner> {
+        Some(self)
     }
 
     fn quote(&self, identifier: &str) -> String {
