@@ -34,7 +34,8 @@ pub(super) async fn connect(target: &Target, access: Access) -> Result<Connected
         match passfile::look_up(target) {
             Ok((password, file)) => {
                 config.password(password.expose());
-                password_help = format!("check the password in {file}");
+                let flaw = if password.expose().ends_with([' ', '\t']) { ", which ends in a space" } else { "" };
+                password_help = format!("check the password in {file}{flaw}");
             }
             Err(help) => password_help = help,
         }

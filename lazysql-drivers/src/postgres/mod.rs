@@ -52,7 +52,7 @@ impl Driver for Postgres {
     }
 
     fn recognizes(&self, text: &str) -> bool {
-        keywords::recognizes(text)
+        keywords::recognizes(text) || url::psql_argument(text).is_some()
     }
 
     fn parse(&self, text: &str) -> Result<Target> {

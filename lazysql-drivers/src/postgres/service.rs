@@ -61,6 +61,10 @@ fn section(file: &Path, content: &str, name: &str) -> Result<Option<Given>> {
             Some((key, _)) if key.eq_ignore_ascii_case("service") => {
                 Err(invalid("a service can't name another").help("repeat its options"))
             }
+            Some((key, value)) if key != "password" && value.starts_with(['"', '\'']) => {
+                Err(invalid("this value is in quotes")
+                    .help("remove them; a service file takes each value as it stands"))
+            }
             Some((key, value)) => given.add(key, value),
         };
         let place =

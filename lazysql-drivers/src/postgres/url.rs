@@ -30,7 +30,14 @@ fn socket(path: PathBuf, port: u16) -> PathBuf {
     if is_socket { path } else { path.join(format!("{SOCKET_NAME}{port}")) }
 }
 
+/// The one argument of `psql '…'`, which hosted services offer for copying.
+pub(super) fn psql_argument(text: &str) -> Option<&str> {
+    let argument = text.strip_prefix("psql ")?.trim_start();
+    ['\'', '"'].into_iter().find_map(|quote| argument.strip_prefix(quote)?.strip_suffix(quote))
+}
+
 pub(super) fn parse(text: &str) -> Result<Target> {
+    let text = psql_argument(text).unwrap_or(text);
     let is_jdbc = text.get(..5).is_some_and(|start| start.eq_ignore_ascii_case("jdbc:"));
     let mut given = match split_scheme(text) {
         _ if keywords::recognizes(text) => keywords::read(text)?,

@@ -20,8 +20,12 @@ use lazysql_core::Result;
 use lazysql_core::dialect::{self, Dialect};
 use lazysql_core::driver::{Access, Driver, DriverInfo, ReadGuard, Session, Target};
 
-const INFO: DriverInfo =
-    DriverInfo { name: "sqlite", label: "SQLite", schemes: &["sqlite", "sqlite3"], read_guard: ReadGuard::Engine };
+const INFO: DriverInfo = DriverInfo {
+    name: "sqlite",
+    label: "SQLite",
+    schemes: &["sqlite", "sqlite3", "file"],
+    read_guard: ReadGuard::Engine,
+};
 
 /// The driver for SQLite files.
 #[derive(Debug, Clone, Copy, Default)]
