@@ -15,6 +15,7 @@ mod mysql;
 mod postgres;
 mod proxy;
 mod reads;
+mod schema;
 mod servers;
 #[cfg(feature = "sqlite")]
 mod sqlite;

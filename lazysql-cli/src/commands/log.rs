@@ -96,7 +96,8 @@ fn row(event: &Event<'_>) -> Vec<Value<'static>> {
     let duration = Value::Decimal(event.duration_ms.map_or("-".to_owned(), |ms| format!("{ms:.1}")).into());
     let time = one_line(&event.time.strftime("%F %T").to_string());
     let (connection, review) = (optional(&event.connection), optional(&event.review_id));
-    vec![time, one_line(&event.source), connection, review, one_line(&status), duration, optional(&event.sql)]
+    let asked = optional(if event.sql.is_some() { &event.sql } else { &event.purpose });
+    vec![time, one_line(&event.source), connection, review, one_line(&status), duration, asked]
 }
 
 /// The start of a text, for a cell of an overview.

@@ -11,4 +11,5 @@ mod explore;
 mod harness;
 mod log;
 mod mcp;
+mod schema;
 mod shell;

@@ -33,6 +33,13 @@ pub enum CatalogQuery {
         /// How much to say of each.
         depth: Depth,
     },
+    /// A shortcut for a schema whose rows and keys are slow to list. A driver that needs none answers with nothing.
+    Sketch {
+        /// As for `Objects`.
+        schema: Option<String>,
+        /// These tables alone, at [`Depth::Columns`]. If there are none: every object, without its rows and keys.
+        tables: Vec<Name>,
+    },
     /// The one table or view that this name means in a statement, or nothing. It has every part but its definition.
     Relation(Name),
     /// Every object of any kind that this name means, with every part and its definition.

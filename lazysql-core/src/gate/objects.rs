@@ -4,18 +4,19 @@ use std::time::Instant;
 
 use super::lookup::{Lookup, MAX_NAME_BYTES, Wanted, alike};
 use super::{Gate, Request};
-use crate::catalog::{CatalogQuery, Depth, Object};
+use crate::catalog::{CatalogQuery, Depth, Object, ObjectKind};
 use crate::error::{Code, Error, Result};
 use crate::response::Response;
 use crate::schema::map::{self, Map};
 use crate::schema::page::Page;
-use crate::schema::search::{self, Hit};
+use crate::schema::search;
+use crate::schema::selection::Selection;
 use crate::schema::spelling::{Speller, one_line};
 use crate::schema::{Layout, ObjectsRequest, describe, mermaid, suggest, summary};
 use crate::text;
 
-/// The matches that an agent gets unless it asks for more.
-const DEFAULT_HITS: usize = 20;
+/// For more tables than this, listing the whole schema is quicker than reading each.
+const MAX_SKETCHED: usize = 300;
 
 impl Gate {
     /// The schema map, a search of it, or one object's description, as a logged answer. Nothing is cached.
@@ -55,56 +56,73 @@ async fn answer(lookup: Lookup<'_>, request: &ObjectsRequest) -> Result<Response
         return Err(Error::new(Code::InvalidArgument, "the filter or schema is too long, or holds a NUL")
             .help("give a few words"));
     }
-    let (speller, limits) = (Speller(lookup.dialect), &lookup.connection.limits);
     let is_brief = request.layout == Layout::Brief;
-    let max_chars = if is_brief { limits.response_chars() } else { usize::MAX };
-    let page = |heading, total| Page { heading, offset: request.offset, total, max_chars };
-    let is_text = is_brief || request.layout == Layout::Text;
-
-    let Some(name) = &request.name else {
-        let (all, version) = listed(lookup, request).await?;
-        let is_wanted = |object: &&Object| match request.object_type {
-            Some(wanted) => wanted.covers(object.kind),
-            None => is_text || request.layout == Layout::Data || object.kind.is_relation(),
-        };
-        let objects: Vec<_> = all.iter().filter(is_wanted).collect();
-        let hits = search::search(&objects, request.filter.as_deref().unwrap_or_default());
-        let limit =
-            request.limit.unwrap_or(if is_brief && request.filter.is_some() { DEFAULT_HITS } else { usize::MAX });
-        let total = hits.len();
-        let hits: Vec<Hit<'_>> = hits.into_iter().skip(request.offset).take(limit).collect();
-        let shown: Vec<_> = hits.iter().map(|hit| hit.object).collect();
-        if !is_text {
-            return whole(lookup, request, shown.into_iter().cloned().collect(), total).await;
+    let max_chars = if is_brief { lookup.connection.limits.response_chars() } else { usize::MAX };
+    match &request.name {
+        Some(name) => described(lookup, request, name, max_chars).await,
+        None if request.layout.is_text() => mapped(lookup, request, max_chars).await.map(body),
+        None => {
+            let (all, _) = listed(lookup, request).await?;
+            let Selection { hits, total, .. } = Selection::of(&all, request);
+            whole(lookup, request, hits.iter().map(|hit| hit.object.clone()).collect(), total).await
         }
-        let (map, census) = (Map::new(speller, &all), format!("{version}: {}", map::census(&objects)));
-        return Ok(body(match &request.filter {
-            _ if objects.is_empty() => format!("{census}."),
-            Some(filter) if total == 0 => format!("{census}. {}", no_match(speller, filter, &objects)),
-            Some(_) => map.hits(&page(&format!("{census}; {total} match, best first"), total), &hits),
-            None => map.text(&page(&census, total), &shown),
-        }));
-    };
+    }
+}
 
+async fn described(lookup: Lookup<'_>, request: &ObjectsRequest, name: &str, max_chars: usize) -> Result<Response> {
     let (schema, object_type) = (request.schema.as_deref(), request.object_type);
     let wanted = Wanted { schema, object_type, with_definition: request.include_definition, only_relations: false };
     let mut found = lookup.find(name, wanted).await?;
     let mut heading = String::new();
-    if let Some(filter) = &request.filter {
-        for object in &mut found {
+    if let Some(filter) = request.words() {
+        for object in found.iter_mut().filter(|object| !object.columns.is_empty()) {
             let matched = search::search(&[object], filter).pop().map(|hit| hit.columns).unwrap_or_default();
             heading = format!("{} of {} columns match the filter.", matched.len(), object.columns.len());
             object.columns = matched.into_iter().map(|at| object.columns[at].clone()).collect();
         }
     }
-    if !is_text {
+    if !request.layout.is_text() {
         let total = found.len();
         return whole(lookup, request, found, total).await;
     }
-    let comment_chars = if is_brief { limits.cell_chars() } else { usize::MAX };
-    let lines: Vec<_> = found.iter().flat_map(|object| describe::lines(speller, object, comment_chars)).collect();
-    let page = page(&heading, lines.len());
+    let comment_chars = if request.layout == Layout::Brief { lookup.connection.limits.cell_chars() } else { max_chars };
+    let lines = found.iter().flat_map(|object| describe::lines(Speller(lookup.dialect), object, comment_chars));
+    let lines: Vec<_> = lines.collect();
+    let page = Page { heading: &heading, offset: request.offset, total: lines.len(), max_chars };
     Ok(body(page.start(lines.into_iter().skip(request.offset).take(request.limit.unwrap_or(usize::MAX)))))
+}
+
+/// The map, or a search of it. From a sketch, only the tables that get a line are then read in full.
+async fn mapped(lookup: Lookup<'_>, request: &ObjectsRequest, max_chars: usize) -> Result<String> {
+    let sketch = |tables| lookup.ask(CatalogQuery::Sketch { schema: request.schema.clone(), tables });
+    let present = |all: &[Object], version: &str| {
+        Selection::of(all, request).text(Map::new(Speller(lookup.dialect), all), version, request, max_chars)
+    };
+    let (mut all, version) = sketch(Vec::new()).await?;
+    if !all.is_empty() {
+        sort(&mut all);
+        let (text, tables) = present(&all, &version);
+        if tables.is_empty() {
+            return Ok(text);
+        } else if tables.len() <= MAX_SKETCHED {
+            for table in sketch(tables).await?.0 {
+                if let Some(at) = all.iter().position(|sketched| order(sketched) == order(&table)) {
+                    all[at] = table;
+                }
+            }
+            return Ok(present(&all, &version).0);
+        }
+    }
+    let (all, version) = listed(lookup, request).await?;
+    Ok(present(&all, &version).0)
+}
+
+fn order(object: &Object) -> (ObjectKind, bool, &String, &String, &Option<String>) {
+    (object.kind, object.needs_schema, &object.schema, &object.name, &object.signature)
+}
+
+fn sort(objects: &mut [Object]) {
+    objects.sort_by(|a, b| order(a).cmp(&order(b)));
 }
 
 fn body(text: String) -> Response {
@@ -135,26 +153,8 @@ async fn listed(lookup: Lookup<'_>, request: &ObjectsRequest) -> Result<(Vec<Obj
         };
         (all, version) = list(Some(meant.clone())).await?;
     }
-    all.sort_by(|a, b| {
-        (a.kind, a.needs_schema, &a.schema, &a.name, &a.signature).cmp(&(
-            b.kind,
-            b.needs_schema,
-            &b.schema,
-            &b.name,
-            &b.signature,
-        ))
-    });
+    sort(&mut all);
     Ok((all, version))
-}
-
-fn no_match(speller: Speller<'_>, filter: &str, objects: &[&Object]) -> String {
-    let names =
-        objects.iter().flat_map(|object| object.columns.iter().map(|column| &column.name).chain([&object.name]));
-    // The distance takes time, and a name of a very different length is far anyway.
-    let names = names.map(String::as_str).filter(|name| name.len().abs_diff(filter.len()) <= 2);
-    let nearest = text::nearest(filter, names.collect::<std::collections::BTreeSet<_>>().into_iter().take(5_000), 3);
-    let advice = suggest::did_you_mean(&nearest.into_iter().map(|name| speller.word(name).into()).collect::<Vec<_>>());
-    format!("No name or comment matches; {}", advice.unwrap_or("try a synonym, or a part of the word.".into()))
 }
 
 /// The layouts that are never cut. `total` counts the objects before `limit` and `offset`.

@@ -5,7 +5,7 @@ use serde_json::{Value as Json, json};
 use crate::error::{Code, Error, SqlDetail};
 use crate::response::Response;
 
-const IN_THE_LOG: &str = "this connection gives terse errors; the user can find the details with `lazysql log`";
+const IN_THE_LOG: &str = "this connection gives terse errors; the user can find the details with `lazysql log --json`";
 
 /// Makes `response` terse, and returns what it lost, for the log.
 pub(super) fn withhold(response: &mut Response) -> Option<Json> {

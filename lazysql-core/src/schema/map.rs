@@ -28,7 +28,7 @@ const SHORT_TYPES: [(&str, &str); 5] = [
 
 /// Writes the lines of some objects, knowing all of them.
 pub(crate) struct Map<'a> {
-    speller: Speller<'a>,
+    pub speller: Speller<'a>,
     by_name: HashMap<(&'a str, &'a str), &'a Object>,
 }
 
@@ -38,13 +38,14 @@ impl<'a> Map<'a> {
         Self { speller, by_name: tables.map(|table| ((table.schema.as_str(), table.name.as_str()), table)).collect() }
     }
 
-    /// Every line if they fit, and otherwise as many names as do.
-    pub fn text(&self, page: &Page<'_>, objects: &[&Object]) -> String {
+    /// Every line, if they all fit.
+    pub fn lines(&self, page: &Page<'_>, objects: &[&Object]) -> Option<String> {
         let heading = format!("{}. {LEGEND}", page.heading);
         let lines = objects.iter().map(|object| self.line(object, None, false));
-        Page { heading: &heading, ..*page }.whole(lines).unwrap_or_else(|| self.names(page, objects))
+        Page { heading: &heading, ..*page }.whole(lines)
     }
 
+    /// As many names as fit.
     pub fn names(&self, page: &Page<'_>, objects: &[&Object]) -> String {
         let advice = "Too large for columns. Use filter to search names and comments, name for one object, or limit.";
         let name = |(at, object): (usize, &&Object)| {

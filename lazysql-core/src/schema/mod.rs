@@ -10,6 +10,7 @@ pub(crate) mod mermaid;
 pub(crate) mod page;
 mod request;
 pub(crate) mod search;
+pub(crate) mod selection;
 pub(crate) mod spelling;
 pub(crate) mod suggest;
 pub(crate) mod summary;

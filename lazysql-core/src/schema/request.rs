@@ -55,6 +55,19 @@ pub enum Layout {
     Mermaid,
 }
 
+impl ObjectsRequest {
+    /// The filter, unless it is only wildcards and spaces.
+    pub(crate) fn words(&self) -> Option<&str> {
+        self.filter.as_deref().filter(|filter| super::search::has_words(filter))
+    }
+}
+
+impl Layout {
+    pub(crate) fn is_text(self) -> bool {
+        matches!(self, Self::Brief | Self::Text)
+    }
+}
+
 /// How the rows of listed tables are counted. A count is a read like any other, so the gate may refuse it.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum Counts {

@@ -89,6 +89,10 @@ fn places(object: &Object, terms: &[Term]) -> Vec<Place> {
     std::iter::once(own).chain(columns).filter_map(place).collect()
 }
 
+pub(super) fn has_words(filter: &str) -> bool {
+    !Term::all(filter).is_empty()
+}
+
 /// The objects that match any word, best first. A rare word counts for more than a common one, and words that stand
 /// together for more than words apart.
 pub(crate) fn search<'a>(objects: &[&'a Object], filter: &str) -> Vec<Hit<'a>> {

@@ -46,9 +46,9 @@ fn stands(message: &str, name: &str, is_closer: impl Fn(char) -> bool) -> Option
     let is_whole = |&at: &usize| {
         let mut after = message[at + name.len()..].chars();
         !message[..at].ends_with(|c: char| c.is_alphanumeric() || c == '_')
-            && after.next().is_none_or(|c| {
-                is_closer(c) && !after.next().is_some_and(char::is_alphanumeric) || c == '.' && is_closer(c)
-            })
+            && after
+                .next()
+                .is_none_or(|c| is_closer(c) && !(c == '\'' && after.next().is_some_and(char::is_alphabetic)))
     };
     message.match_indices(name).map(|(at, _)| at).find(is_whole).filter(|_| !name.is_empty())
 }
@@ -109,9 +109,10 @@ pub(crate) fn column(speller: Speller<'_>, typo: &Name, tables: &[(&Mention, &Ob
     if names.first().is_some_and(|best| best.to_lowercase() == typo.name.to_lowercase()) {
         names.truncate(1);
     }
-    let is_qualified = tables.len() > 1 || typo.schema.is_some();
     let spell = |name: &&str| {
-        let (mention, _) = columns.iter().find(|(_, own)| own == name)?;
+        let mut owners = columns.iter().filter(|(_, own)| own == name);
+        let (mention, _) = owners.next()?;
+        let is_qualified = typo.schema.is_some() || owners.any(|(other, _)| other.alias != mention.alias);
         Some(speller.qualified(is_qualified.then_some(&mention.alias), name))
     };
     let spelled: Vec<_> = names.iter().filter_map(spell).collect();

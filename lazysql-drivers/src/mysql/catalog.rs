@@ -17,6 +17,7 @@ impl MySqlSession {
             CatalogQuery::Definitions(names) => self.definitions(&names).await,
             CatalogQuery::SafeToCall(names) => self.safe_to_call(names).await,
             CatalogQuery::Objects { schema, depth } => self.objects(schema.as_deref(), depth).await.map(Catalog::from),
+            CatalogQuery::Sketch { schema, tables } => self.sketch(schema.as_deref(), &tables).await.map(Catalog::from),
             CatalogQuery::Relation(name) => self.relation(&name).await.map(Catalog::from),
             CatalogQuery::Named(name) => self.named(&name).await.map(Catalog::from),
         }

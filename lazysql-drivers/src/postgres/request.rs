@@ -15,7 +15,8 @@ const MAX_PARAMS: usize = u16::MAX as usize;
 pub(super) type Params<'a> = [Option<&'a Value<'a>>];
 
 /// Extended-protocol messages under one Sync. The server refuses two statements in one message, and skips everything
-/// after an error, so a statement can't run if the `BEGIN` before it failed. Nothing is named, so nothing is left.
+/// after an error, so a statement can't run if the `BEGIN` before it failed. No user's statement is named, so
+/// none is left.
 pub(super) struct Request {
     messages: BytesMut,
     /// How many statements it runs.
@@ -31,7 +32,7 @@ impl Request {
     pub fn commands(mut self, commands: impl IntoIterator<Item = impl AsRef<str>>) -> Result<Self> {
         for sql in commands {
             self.parse(sql.as_ref(), &[])?;
-            self.bind(&[])?;
+            self.bind("", &[])?;
             frontend::execute("", 0, &mut self.messages).map_err(unsendable)?;
         }
         Ok(self)
@@ -40,10 +41,24 @@ impl Request {
     /// Runs one statement, for its columns and at most `row_limit` rows in the server's own text.
     pub fn statement(mut self, sql: &str, params: &Params<'_>, row_limit: Option<u64>) -> Result<Self> {
         self.parse(sql, params)?;
-        self.bind(params)?;
+        self.bind("", params)?;
         frontend::describe(b'P', "", &mut self.messages).map_err(unsendable)?;
         let rows = row_limit.and_then(|rows| i32::try_from(rows.max(1)).ok());
         frontend::execute("", rows.unwrap_or(0), &mut self.messages).map_err(unsendable)?;
+        Ok(self)
+    }
+
+    /// Keeps a statement of our own under `name`, in place of any other.
+    pub fn prepare(mut self, name: &str, sql: &str) -> Result<Self> {
+        frontend::close(b'S', name, &mut self.messages).map_err(unsendable)?;
+        frontend::parse(name, sql, [], &mut self.messages).map_err(unsendable)?;
+        Ok(self)
+    }
+
+    /// Runs a statement that was prepared.
+    pub fn execute(mut self, name: &str, params: &Params<'_>) -> Result<Self> {
+        self.bind(name, params)?;
+        frontend::execute("", 0, &mut self.messages).map_err(unsendable)?;
         Ok(self)
     }
 
@@ -86,7 +101,7 @@ impl Request {
         frontend::parse("", sql, types, &mut self.messages).map_err(unsendable)
     }
 
-    fn bind(&mut self, params: &Params<'_>) -> Result<()> {
+    fn bind(&mut self, statement: &str, params: &Params<'_>) -> Result<()> {
         self.statements += 1;
         let formats = params.iter().map(|param| i16::from(matches!(param, Some(Value::Bytes(_)))));
         let write = |param: &Option<&Value<'_>>, out: &mut BytesMut| {
@@ -100,7 +115,7 @@ impl Request {
             }
             Ok(IsNull::No)
         };
-        frontend::bind("", "", formats, params, write, [], &mut self.messages).map_err(|_| {
+        frontend::bind("", statement, formats, params, write, [], &mut self.messages).map_err(|_| {
             Error::new(Code::TooLarge, "the parameters are too large for PostgreSQL's protocol")
                 .help("send less at once")
         })

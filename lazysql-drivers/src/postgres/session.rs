@@ -24,6 +24,8 @@ pub(super) struct PostgresSession {
     pub types: TypeNames,
     /// Whether a cancel request may be on its way.
     pub cancel_pending: bool,
+    /// Whether the server keeps the plan for looking up one table.
+    pub has_lookup_plan: bool,
     pub pins: Pins,
     pub is_encrypted: bool,
     server: ServerInfo,
@@ -31,7 +33,16 @@ pub(super) struct PostgresSession {
 
 impl PostgresSession {
     pub fn new(Connected { wire, canceller, server, pins, is_encrypted }: Connected) -> Self {
-        Self { wire, canceller, types: TypeNames::default(), cancel_pending: false, pins, is_encrypted, server }
+        Self {
+            wire,
+            canceller,
+            types: TypeNames::default(),
+            cancel_pending: false,
+            has_lookup_plan: false,
+            pins,
+            is_encrypted,
+            server,
+        }
     }
 
     /// Runs one trusted catalog query with text parameters, read-only and in one round trip.
@@ -77,6 +88,7 @@ impl Session for PostgresSession {
             // Every function is in the catalog.
             CatalogQuery::SafeToCall(names) => Ok(Catalog { safe_to_call: names, ..Catalog::default() }),
             CatalogQuery::Objects { schema, depth } => self.objects(schema.as_deref(), depth).await.map(Catalog::from),
+            CatalogQuery::Sketch { .. } => Ok(Catalog::default()),
             CatalogQuery::Relation(name) => self.relation(&name).await.map(Catalog::from),
             CatalogQuery::Named(name) => self.named(&name).await.map(Catalog::from),
         }

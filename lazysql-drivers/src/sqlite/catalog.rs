@@ -15,6 +15,7 @@ impl SqliteSession {
             // No extension is ever loaded.
             CatalogQuery::SafeToCall(names) => Ok(Catalog { safe_to_call: names, ..Catalog::default() }),
             CatalogQuery::Objects { schema, depth } => self.objects(schema.as_deref(), depth).await.map(Catalog::from),
+            CatalogQuery::Sketch { .. } => Ok(Catalog::default()),
             CatalogQuery::Relation(name) => self.relation(&name).await.map(Catalog::from),
             CatalogQuery::Named(name) => self.named(&name).await.map(Catalog::from),
         }

@@ -4,4 +4,4 @@ SELECT 'foreign_key', constraint_schema, table_name, 0, JSON_OBJECT(
   'target', JSON_OBJECT('schema', unique_constraint_schema, 'name', referenced_table_name),
   'onDelete', REPLACE(REPLACE(LOWER(delete_rule), ' ', '_'), 'restrict', 'no_action'),
   'onUpdate', REPLACE(REPLACE(LOWER(update_rule), ' ', '_'), 'restrict', 'no_action'))
-FROM information_schema.referential_constraints WHERE constraint_schema {schema}
+FROM information_schema.referential_constraints WHERE constraint_schema {schema} AND table_name {name}

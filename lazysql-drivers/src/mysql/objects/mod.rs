@@ -15,9 +15,14 @@ use super::batch::text;
 use super::session::MySqlSession;
 
 const TABLES: &str = include_str!("tables.sql");
+const NAMES: &str = include_str!("names.sql");
+const COLUMN_OUTLINES: &str = include_str!("column_outlines.sql");
 const ROUTINES: &str = include_str!("routines.sql");
 const INDEXES: &str = include_str!("indexes.sql");
 const FOREIGN_KEYS: &str = include_str!("foreign_keys.sql");
+
+/// Past this many, tables no longer stay open in a default server's cache.
+const MANY_TABLES: u32 = 1_000;
 
 const ANY_NAME: &str = "IS NOT NULL";
 const USERS_SCHEMAS: &str = "NOT IN ('information_schema', 'mysql', 'performance_schema', 'sys')";
@@ -40,6 +45,11 @@ fn equals(name: &str) -> String {
     if name.chars().all(|c| c.len_utf8() < 4) { format!("= {}", text(name)) } else { "= ''".to_owned() }
 }
 
+fn outlines(scope: &Scope, depth: Depth) -> Vec<String> {
+    let indexes = format!("{INDEXES} AND (non_unique = 0 OR {})", depth == Depth::Indexes);
+    [TABLES, COLUMN_OUTLINES, &indexes, FOREIGN_KEYS, include_str!("actions.sql")].map(|sql| scope.fill(sql)).to_vec()
+}
+
 fn show_create(kind: &str, name: &Name) -> String {
     format!("SHOW CREATE {kind} {}", name.quoted(&MySql))
 }
@@ -59,19 +69,31 @@ fn assemble(results: &[Rows]) -> Result<Vec<Object>> {
 }
 
 impl MySqlSession {
-    pub async fn objects(&mut self, schema: Option<&str>, depth: Depth) -> Result<Vec<Object>> {
-        let everywhere = Scope(USERS_SCHEMAS.to_owned(), ANY_NAME.to_owned());
+    /// Every object in `schema`; without one, in the connection's database, or else in all but the server's own.
+    fn listing(&mut self, schema: Option<&str>) -> Scope {
         let own = self.has_database().then(|| "= DATABASE()".to_owned());
-        let scope = Scope(schema.map(equals).or(own).unwrap_or_else(|| everywhere.0.clone()), ANY_NAME.to_owned());
-        let indexes = format!("{INDEXES} AND (non_unique = 0 OR {})", depth == Depth::Indexes);
-        let (columns, actions) = (include_str!("column_outlines.sql"), include_str!("actions.sql"));
-        let parts: &[&str] = match depth {
-            Depth::Names => &[include_str!("names.sql"), ROUTINES],
-            _ => &[TABLES, ROUTINES, columns, &indexes, FOREIGN_KEYS, actions],
-        };
-        let mut queries: Vec<_> = parts.iter().map(|sql| scope.fill(sql)).collect();
+        Scope(schema.map(equals).or(own).unwrap_or_else(|| USERS_SCHEMAS.to_owned()), ANY_NAME.to_owned())
+    }
+
+    pub async fn objects(&mut self, schema: Option<&str>, depth: Depth) -> Result<Vec<Object>> {
+        let scope = self.listing(schema);
+        let mut queries = if depth == Depth::Names { vec![scope.fill(NAMES)] } else { outlines(&scope, depth) };
+        queries.push(scope.fill(ROUTINES));
         if depth == Depth::Names && schema.is_none() {
-            queries.push(everywhere.fill(include_str!("names_elsewhere.sql")));
+            queries.push(include_str!("names_elsewhere.sql").replace("{schema}", USERS_SCHEMAS));
+        }
+        assemble(&self.run_all(&queries, &[]).await?)
+    }
+
+    /// The server opens each table for its rows and again for each kind of key, but not for its columns.
+    pub async fn sketch(&mut self, schema: Option<&str>, tables: &[Name]) -> Result<Vec<Object>> {
+        let mut queries: Vec<_> = tables.iter().flat_map(|table| outlines(&Scope::of(table), Depth::Columns)).collect();
+        if tables.is_empty() {
+            let scope = self.listing(schema);
+            let counted = self.run_all(&[scope.fill(include_str!("count.sql"))], &[]).await?;
+            if counted.first().and_then(|rows| batch::cell(rows, 0)?.parse().ok()) > Some(MANY_TABLES) {
+                queries.extend([NAMES, ROUTINES, COLUMN_OUTLINES].map(|sql| scope.fill(sql)));
+            }
         }
         assemble(&self.run_all(&queries, &[]).await?)
     }

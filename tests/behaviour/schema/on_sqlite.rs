@@ -1,0 +1,43 @@
+//! What only SQLite has.
+
+use super::{Shop, ask, contains, shop};
+use crate::harness::Db;
+use crate::sqlite::Sqlite;
+
+impl Shop for Sqlite {
+    const SHOP: &str = include_str!("sqlite.sql");
+    const ORDER: &str = "\"Order\"";
+    const ANALYZE_BIG: &str = "ANALYZE big";
+    const FORBIDDEN_CALL: &str = "load_extension('absent')";
+}
+
+super::schema_suite!(Sqlite);
+
+#[tokio::test]
+async fn a_broken_view_and_shadow_tables_dont_spoil_the_map() {
+    let db = Db::<Sqlite>::new().await;
+    shop(&db).await;
+    let map = db.objects(ask(|_| {})).await;
+    contains(&map, &["view broken -- \"Can't be read: no such table", "\nnotes: body"]);
+    assert!(!map.contains("notes_data"), "{map}");
+    assert_eq!(db.object("customer").await.column("mood").unwrap().comment.as_deref(), Some("How they feel"));
+    let order = db.object("Order").await;
+    let partial = &order.indexes[1];
+    assert_eq!(
+        (partial.predicate.as_deref(), partial.parts[1].expression.as_deref()),
+        (Some("net > 5"), Some("abs(shop)"))
+    );
+    assert!(order.referenced_by[0].deferred && order.referenced_by[0].name == "of_order");
+}
+
+#[tokio::test]
+async fn a_large_table_is_estimated_and_a_sparse_one_counted() {
+    let db = Db::<Sqlite>::new().await;
+    for (table, step, rows) in [("dense", 1, 150_000), ("sparse", 1_000_000, 2_000)] {
+        let series = format!("WITH RECURSIVE s(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM s LIMIT {rows})");
+        db.direct(&format!("CREATE TABLE {table} (id INTEGER PRIMARY KEY, v)")).await;
+        db.direct(&format!("INSERT INTO {table} {series} SELECT n * {step}, 'value' FROM s")).await;
+        let found = db.object(table).await;
+        assert_eq!((found.rows, found.rows_exact), (Some(rows), step > 1));
+    }
+}
