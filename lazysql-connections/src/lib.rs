@@ -5,7 +5,16 @@
 mod db_env;
 pub mod doctor;
 mod edit;
+mod requests;
 mod resolver;
+mod secrets;
+mod transfer;
+mod trust;
+mod tunnel;
 
 pub use db_env::DbEnv;
+pub use edit::{Changes, Password, Saved};
+pub use requests::{Consent, Pending};
 pub use resolver::Connections;
+pub use transfer::{ImportOptions, Imported, OnClash};
+pub use trust::{CATALOG, Catalog, Grant};

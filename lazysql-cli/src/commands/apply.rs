@@ -10,6 +10,7 @@ use lazysql_core::{Code, Error, Result, Status};
 use crate::app::{App, interrupted, interruptible};
 use crate::output::Exit;
 use crate::terminal::Terminal;
+use crate::terminal::request::confirm;
 
 const WATCH_INTERVAL: Duration = Duration::from_millis(200);
 
@@ -25,7 +26,8 @@ pub(crate) struct Args {
 
 pub(super) async fn run(app: &App, args: Args) -> Result<Exit> {
     let gate = app.gate()?;
-    if let Some(id) = &args.id {
+    let request = app.connections()?.requests()?.into_iter().find(|request| Some(&request.id) == args.id.as_ref());
+    if let Some(id) = args.id.as_ref().filter(|_| request.is_none()) {
         // A wrong id is the likelier mistake, so it is reported first.
         gate.record(id).await?;
     }
@@ -34,6 +36,9 @@ pub(super) async fn run(app: &App, args: Args) -> Result<Exit> {
             .help("nothing ran; the user must run this command in their own terminal, and an agent must not")
     })?;
     let exit = match &args.id {
+        _ if let Some(request) = &request => {
+            confirm(app, &terminal, request).await.map(|exit| exit.unwrap_or(Exit::Refused))
+        }
         Some(id) => present(app, &gate, &terminal, id).await.map(|exit| exit.unwrap_or(Exit::Refused)),
         None => watch(app, &gate, &terminal).await,
     };
@@ -94,6 +99,14 @@ async fn watch(app: &App, gate: &Gate, terminal: &Terminal) -> Result<Exit> {
     loop {
         for id in arrivals(app, gate, &mut seen).await? {
             match present(app, gate, terminal, &id).await {
+                Ok(None) => return Ok(Exit::Done),
+                Ok(Some(_)) => {}
+                Err(error) => drop(app.output.fail(error)),
+            }
+            terminal.say("\nWaiting for reviews.\n");
+        }
+        for request in app.connections()?.requests()?.iter().filter(|request| seen.insert(request.id.clone())) {
+            match confirm(app, terminal, request).await {
                 Ok(None) => return Ok(Exit::Done),
                 Ok(Some(_)) => {}
                 Err(error) => drop(app.output.fail(error)),

@@ -3,7 +3,7 @@
 mod apply;
 mod classify;
 mod completions;
-mod connection;
+pub(crate) mod connection;
 mod count;
 mod demo;
 mod explain;
@@ -17,6 +17,7 @@ mod query;
 mod schema;
 mod summary;
 mod tables;
+mod trust;
 
 use lazysql_core::Result;
 
@@ -55,6 +56,8 @@ pub(crate) enum Command {
     /// Add, change, test, import and export connections
     #[command(subcommand)]
     Connection(connection::Command),
+    /// Accept the content of this project's .lazy-sql.toml
+    Trust(trust::Args),
     /// List the connections
     List,
     /// Show the audit log
@@ -81,6 +84,7 @@ impl Command {
             Self::Apply(args) => apply::run(app, args).await,
             Self::Classify(args) => classify::run(app, args),
             Self::Connection(command) => connection::run(app, command).await,
+            Self::Trust(args) => trust::run(app, &args).await,
             Self::List => list::run(app),
             Self::Log(args) => log::run(app, &args),
         }

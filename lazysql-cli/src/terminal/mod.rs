@@ -1,6 +1,7 @@
 //! The approver that asks at a terminal.
 
 mod editor;
+pub(crate) mod request;
 mod sheet;
 
 use std::io::{IsTerminal, Write};
@@ -38,11 +39,16 @@ impl Terminal {
 
     /// `None` if the human gives none.
     pub(crate) fn password(&self, target: &Target) -> Option<Secret> {
+        self.secret(&format!("Password for {} (empty to stop): ", text::visible_line(&target.to_string())))
+    }
+
+    /// Asks without showing what is typed. `None` if the human gives nothing.
+    pub(crate) fn secret(&self, question: &str) -> Option<Secret> {
         // A read that is left over would take the password's line, and the prompt would hang.
         if self.reading.try_lock().is_ok_and(|reading| reading.as_ref().is_some_and(|read| !read.is_finished())) {
             return None;
         }
-        self.say(&format!("Password for {} (empty to stop): ", text::visible_line(&target.to_string())));
+        self.say(question);
         rpassword::read_password().ok().filter(|password| !password.is_empty()).map(Secret::new)
     }
 
@@ -56,7 +62,7 @@ impl Terminal {
     }
 
     /// `None` at the end of input.
-    async fn ask(&self, question: &str) -> Option<String> {
+    pub(crate) async fn ask(&self, question: &str) -> Option<String> {
         let mut reading = self.reading.lock().await;
         reading.take_if(|read| read.is_finished());
         self.say(question);
@@ -68,6 +74,10 @@ impl Terminal {
 
     fn show(&self, review: &Review) {
         self.say(&format!("\n{}\n", Sheet::of_review(review)));
+        self.drop_type_ahead();
+    }
+
+    fn drop_type_ahead(&self) {
         #[cfg(unix)]
         if self.drops_type_ahead {
             let _ = rustix::termios::tcflush(std::io::stdin(), rustix::termios::QueueSelector::IFlush);

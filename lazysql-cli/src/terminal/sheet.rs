@@ -59,6 +59,9 @@ impl<'a> Sheet<'a> {
             field("Connection", &proposal.connection)?;
         }
         field("Target", &proposal.target.to_string())?;
+        if let Some(environment) = &proposal.environment {
+            field("Label", &environment.to_uppercase())?;
+        }
         let client = proposal.client.as_ref().map(|client| format!("{client} through ")).unwrap_or_default();
         let folder = proposal.folder.as_ref().map(|folder| format!(", in {folder}")).unwrap_or_default();
         field("Asked by", &format!("{client}{}{folder}", proposal.source))?;

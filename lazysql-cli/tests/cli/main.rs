@@ -6,6 +6,7 @@
 mod apply;
 mod config;
 mod connecting;
+mod connections;
 mod crashes;
 mod explore;
 mod harness;

@@ -23,6 +23,8 @@ pub enum Kind {
     Outcome,
     /// The requester was told how its review stands.
     Answer,
+    /// A human decided a request to add or remove a connection.
+    Config,
 }
 
 /// What happened, to whom and with which result. It holds no credential.

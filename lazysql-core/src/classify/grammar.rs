@@ -1,5 +1,6 @@
 //! What a dialect gives the classifier.
 
+use super::databases::DatabaseNames;
 use super::grounds::Ground;
 use super::lex::{Kind, Lexicon, Tokens};
 use super::{Verdict, Vocabulary};
@@ -20,6 +21,11 @@ pub trait Grammar: Send + Sync {
     /// Judges one statement, apart from the hazards in its tables. Giving no ground makes it a read, so whatever
     /// isn't recognised must end in [`Verdict::write`].
     fn judge(&self, statement: Tokens<'_>, verdict: &mut Verdict<'_>);
+
+    /// How its SQL names another database.
+    fn database_names(&self) -> DatabaseNames {
+        DatabaseNames::OWN_ONLY
+    }
 
     /// Judges a word that [`Tables::watched`] lists, wherever it stands.
     fn judge_word(&self, _tokens: Tokens<'_>, _at: usize, _verdict: &mut Verdict<'_>) {}

@@ -6,6 +6,7 @@
 mod analysis;
 pub mod body;
 mod calls;
+pub mod databases;
 mod grammar;
 pub mod grounds;
 mod hazards;

@@ -1,11 +1,13 @@
 //! One connection, and its limits.
 
+use std::path::PathBuf;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use super::{Databases, PasswordSource, Template};
 use crate::driver::{Address, Registry, Secret, Target};
-use crate::error::Result;
+use crate::error::{Error, Result};
 
 /// A database under a name, with its restrictions.
 #[derive(Debug, Clone)]
@@ -24,6 +26,26 @@ pub struct Connection {
     pub terse_errors: bool,
     /// How much a call may return, and for how long it may run.
     pub limits: Limits,
+    /// What the database is for, such as `prod`. Every review shows it.
+    pub environment: Option<String>,
+    /// Where the password is fetched from, if the target has none.
+    pub password: Option<PasswordSource>,
+    /// The databases that it offers as `NAME/DATABASE`.
+    pub databases: Databases,
+    /// Further names for connections, each with its database.
+    pub aliases: Vec<(String, String)>,
+    /// The only databases that it and its SQL may name, if there is such a limit.
+    pub allowed_databases: Option<Vec<String>>,
+    /// The project's catalog, if it comes from one.
+    pub catalog: Option<PathBuf>,
+    /// Why it can't be used now, as with an unset variable. Its target is then unreliable.
+    pub problem: Option<Error>,
+    /// Another entry has taken its name. Its restrictions still follow its target.
+    pub(super) is_hidden: bool,
+    /// It comes from a catalog, and the user never trusted it under this name.
+    pub(super) is_stranger: bool,
+    /// Where the relative paths in `url` start.
+    pub(super) folder: PathBuf,
     /// False for a URL that was given directly, whose name means nothing to another process.
     pub(crate) is_configured: bool,
     pub(super) url: Secret,
@@ -32,11 +54,11 @@ pub struct Connection {
 impl Connection {
     /// An enabled, writable connection with the default limits.
     pub fn new(name: impl Into<String>, url: &str, registry: &Registry) -> Result<Self> {
-        Ok(Self { url: Secret::new(url), is_configured: true, ..Self::to(name.into(), registry.parse(url)?) })
+        let (target, url) = (registry.parse(url)?, Secret::new(Template::escape(url)));
+        Ok(Self { url, is_configured: true, ..Self::to(name.into(), target) })
     }
 
     pub(super) fn to(name: String, target: Target) -> Self {
-        let (limits, url) = (Limits::default(), Secret::new(""));
         Self {
             name,
             target,
@@ -44,17 +66,40 @@ impl Connection {
             read_only: false,
             log_results: true,
             terse_errors: false,
-            limits,
+            limits: Limits::default(),
+            environment: None,
+            password: None,
+            databases: Databases::Own,
+            aliases: Vec::new(),
+            allowed_databases: None,
+            catalog: None,
+            problem: None,
+            is_hidden: false,
+            is_stranger: false,
+            folder: PathBuf::new(),
             is_configured: false,
-            url,
+            url: Secret::new(""),
         }
+    }
+
+    /// Whether it logs in with a password, wherever that is kept.
+    pub fn has_password(&self) -> bool {
+        self.target.password.is_some() || self.password.is_some()
+    }
+
+    /// Whether its `environment` is `prod`, `production` or the like, such as `eu-prod`.
+    pub fn is_production(&self) -> bool {
+        let label = self.environment.as_deref().unwrap_or_default().to_ascii_lowercase();
+        let mut words = label.split(|c: char| !c.is_ascii_alphabetic());
+        words.any(|word| matches!(word, "prod" | "production" | "prd" | "live")) && !label.starts_with("non")
     }
 
     /// A copy whose file is the one that its path leads to now: a link may have been moved since the config was read.
     pub(super) fn current(&self, registry: &Registry) -> Result<Self> {
         let mut connection = self.clone();
-        if matches!(self.target.address, Address::File(_)) {
-            connection.target = registry.parse(self.url.expose())?;
+        if matches!(self.target.address, Address::File(_)) && self.problem.is_none() {
+            let expanded = Template::new(self.url.expose())?.target(registry, &self.folder)?;
+            connection.target.address = expanded.target?.address;
         }
         Ok(connection)
     }
@@ -66,6 +111,11 @@ impl Connection {
         self.log_results &= other.log_results;
         self.terse_errors |= other.terse_errors;
         self.limits.tighten(&other.limits);
+        other.allowed_databases.iter().for_each(|allowed| self.allow_only(allowed));
+        // Nobody else can make a database look harmless.
+        if other.is_production() && !self.is_production() || self.environment.is_none() && !other.is_stranger {
+            self.environment.clone_from(&other.environment);
+        }
     }
 }
 

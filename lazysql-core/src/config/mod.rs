@@ -1,17 +1,28 @@
 //! Which databases exist, and what may be done with each.
 
+mod catalog;
 mod connection;
+mod databases;
 mod environment;
 mod file;
+mod password;
+mod request;
 mod resolver;
 mod root;
 mod select;
 mod settings;
+mod template;
 
+pub use catalog::Trust;
 pub use connection::{Connection, Limits};
+pub use databases::Databases;
 pub use environment::Environment;
+pub use file::{FileKind, KEYS, is_name, parse};
+pub use password::PasswordSource;
+pub use request::{ConfigRequest, Receipt};
 pub use resolver::{ConfigFile, Resolver};
 pub use root::FileRoot;
+pub use template::{Expanded, Template};
 
 /// The connections of one moment, and the environment that narrows them.
 #[derive(Debug, Clone, Default)]

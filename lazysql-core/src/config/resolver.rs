@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use async_trait::async_trait;
 
-use super::{Config, Connection, Environment};
+use super::{Config, ConfigRequest, Connection, Environment, FileKind, PasswordSource, Receipt};
 use crate::driver::{Registry, Target};
 use crate::error::{Code, Error, Result};
 
@@ -22,11 +22,28 @@ pub trait Resolver: Send + Sync {
         Vec::new()
     }
 
+    /// The connections as a process in `folder` has them, for a review that was asked for there.
+    fn config_in(&self, _folder: &Path) -> Result<Arc<Config>> {
+        self.config()
+    }
+
+    /// Stores a request for a human to confirm, or tells how the same one stands.
+    fn request(&self, _request: ConfigRequest) -> Result<Receipt> {
+        Err(Error::new(Code::InvalidArgument, "the connections here can't be changed on request").help("ask the user"))
+    }
+
     /// The target to hand to the driver: with its password fetched, and [`Target::entrance`] set if it has a tunnel.
     ///
     /// The gate asks before each new session, and never otherwise. It bounds its own time.
     async fn reach(&self, connection: &Connection) -> Result<Target> {
-        Ok(connection.target.clone())
+        match (&connection.target, &connection.password) {
+            (Target { password: None, .. }, Some(PasswordSource::Missing(why))) => Err(why.clone()),
+            (Target { tunnel: Some(_), .. }, _) | (Target { password: None, .. }, Some(_)) => {
+                let cause = format!("`{}` needs a tunnel, the keyring or a command", connection.name);
+                Err(Error::new(Code::InvalidConfig, cause).help("give the gate lazysql-connections' resolver"))
+            }
+            (target, _) => Ok(target.clone()),
+        }
     }
 
     /// Rewords a driver's failure to connect to a target from [`Resolver::reach`], where the cause lies on the way.
@@ -61,7 +78,8 @@ impl ConfigFile {
         &self.path
     }
 
-    fn read(&self) -> Result<String> {
+    /// The file's text, or nothing if there is no file. It fails if other users can open it.
+    pub fn text(&self) -> Result<String> {
         let unreadable = |cause: std::io::Error| {
             let help = match cause.kind() {
                 ErrorKind::InvalidData => "save it as UTF-8",
@@ -89,12 +107,12 @@ impl Resolver for ConfigFile {
 
     fn config(&self) -> Result<Arc<Config>> {
         // Comparing the text is as quick as comparing times, and can't miss two edits in one clock tick.
-        let text = self.read()?;
+        let text = self.text()?;
         let mut parsed = self.parsed.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some((_, config)) = parsed.as_ref().filter(|(known, _)| *known == text) {
             return Ok(config.clone());
         }
-        let connections = super::file::parse(&self.path, &text, &self.registry)?;
+        let connections = super::file::parse(&self.path, &text, FileKind::Private, &self.registry)?;
         let config = Arc::new(Config { connections, environment: self.environment.clone() });
         *parsed = Some((text, config.clone()));
         Ok(config)

@@ -1,7 +1,9 @@
 //! Turns what a caller names into a connection, with every restriction that follows its target.
 
+use std::path::Path;
+
 use super::file::is_name;
-use super::{Config, Connection};
+use super::{Config, Connection, Databases};
 use crate::driver::{Address, Registry, Target};
 use crate::error::{Code, Error, Result};
 use crate::text;
@@ -27,14 +29,23 @@ impl Config {
             let target = registry.parse(url.expose())?;
             return Ok(self.direct(Some(DEFAULT_NAME), target, registry).into_iter().collect());
         }
-        Ok(self.connections.iter().filter_map(|entry| self.configured(entry, registry).ok()).collect())
+        let mut names: Vec<_> = self.entries().flat_map(|entry| self.names_of(entry)).collect();
+        let mut seen = std::collections::HashSet::new();
+        names.retain(|name| seen.insert(name.clone()));
+        Ok(names.iter().filter_map(|name| self.configured(name, registry)?.ok()).collect())
     }
 
-    /// The usable connections, and then the disabled ones, for the user's own overview.
+    /// An entry's names, with those of its databases that only the environment spells out.
+    fn names_of(&self, entry: &Connection) -> Vec<String> {
+        let allowed = self.environment.allowed_connections.iter().flatten();
+        let picked = allowed.filter(|name| entry.database_named(name).is_some()).cloned();
+        entry.names().into_iter().chain(picked).collect()
+    }
+
+    /// The usable connections, and then those that are disabled or have a problem, for the user's own overview.
     pub fn listed(&self, registry: &Registry) -> Result<Vec<Connection>> {
-        let is_listed =
-            |entry: &&Connection| !entry.enabled && self.allows(&entry.name) && self.environment.url.is_none();
-        Ok(self.usable(registry)?.into_iter().chain(self.connections.iter().filter(is_listed).cloned()).collect())
+        let unusable = self.in_scope().filter(|entry| !entry.enabled || entry.problem.is_some());
+        Ok(self.usable(registry)?.into_iter().chain(unusable.cloned()).collect())
     }
 
     /// The connection called `name`, or the only one. With `direct`, a URL or a file is taken too.
@@ -43,7 +54,7 @@ impl Config {
             (Some(url), None | Some(DEFAULT_NAME)) => {
                 return self.direct(Some(DEFAULT_NAME), registry.parse(url.expose())?, registry);
             }
-            (None, Some(name)) if let Some(entry) = self.entry(name) => return self.configured(entry, registry),
+            (None, Some(name)) if let Some(connection) = self.configured(name, registry) => return connection,
             (_, Some(text)) if direct && registry.recognizes(text) => {
                 return self.direct(None, registry.parse(text)?, registry);
             }
@@ -51,8 +62,15 @@ impl Config {
             _ => {}
         }
         let mut usable = self.usable(registry)?;
+        // One connection's problem must not make another the only one.
+        let troubled = self.in_scope().filter(|entry| entry.enabled && (!entry.is_stranger || usable.is_empty()));
+        if let Some(problem) = troubled.filter_map(|entry| entry.problem.clone()).next().filter(|_| usable.len() < 2) {
+            return Err(if name.is_none() { problem } else { self.unknown(name, &usable) });
+        }
+        let is_alias = |connection: &&Connection| connection.aliases.iter().any(|(alias, _)| *alias == connection.name);
+        let is_one = usable.iter().skip(1).all(|it| is_alias(&it) && it.target == usable[0].target);
         match name {
-            None if usable.len() == 1 => Ok(usable.remove(0)),
+            None if is_one && !usable.is_empty() => Ok(usable.remove(0)),
             _ => Err(self.unknown(name, &usable)),
         }
     }
@@ -62,7 +80,7 @@ impl Config {
     /// A secret is only ever taken from a connection with an identical target.
     pub(crate) fn for_review(&self, name: Option<&str>, target: &Target, registry: &Registry) -> Result<Connection> {
         if let Some(name) = name {
-            let connection = self.entry(name).map(|entry| self.configured(entry, registry)).transpose()?;
+            let connection = self.configured(name, registry).transpose()?;
             return connection.filter(|connection| connection.target.without_secret() == *target).ok_or_else(|| {
                 Error::new(Code::ConnectionNotAllowed, format!("`{name}` no longer names {target}"))
                     .help("reject this review, and ask for the write again")
@@ -72,33 +90,115 @@ impl Config {
         if let Some(own) = own.into_iter().find(|own| own.without_secret() == *target) {
             return self.direct(Some(DEFAULT_NAME), own, registry);
         }
-        let mut configured = self.connections.iter().map(|entry| &entry.target);
-        self.direct(None, configured.find(|own| own.without_secret() == *target).unwrap_or(target).clone(), registry)
+        let mut connection = self.direct(None, target.clone(), registry)?;
+        if let Some(entry) = self.connections.iter().find(|entry| entry.serves(target)) {
+            (connection.password, connection.target.password) = (entry.password.clone(), entry.target.password.clone());
+        }
+        Ok(connection)
     }
 
-    fn entry(&self, name: &str) -> Option<&Connection> {
-        self.connections.iter().find(|entry| entry.name == name)
+    /// The entries that names can mean, before any restriction is applied.
+    pub fn entries(&self) -> impl Iterator<Item = &Connection> {
+        self.connections.iter().filter(|entry| !entry.is_hidden)
     }
 
-    fn configured(&self, entry: &Connection, registry: &Registry) -> Result<Connection> {
-        self.admit(entry.current(registry)?, self.allows(&entry.name))
+    fn in_scope(&self) -> impl Iterator<Item = &Connection> {
+        let is_allowed = |entry: &Connection| self.allows(&entry.name) || !self.picked(entry).is_empty();
+        self.entries().filter(move |entry| self.environment.url.is_none() && is_allowed(entry))
+    }
+
+    /// The entry that `name` means, and the database that the name picks.
+    fn entry<'a>(&'a self, name: &'a str) -> Option<(&'a Connection, Option<&'a str>)> {
+        self.entries().find_map(|entry| match entry.database_named(name) {
+            // `shop/data.db` may be a file, although there is a connection `shop`.
+            Some(database) if !entry.offers(database) && Path::new(name).is_file() => None,
+            Some(database) => Some((entry, Some(database))),
+            None => (entry.name == name).then_some((entry, None)),
+        })
+    }
+
+    fn configured(&self, name: &str, registry: &Registry) -> Option<Result<Connection>> {
+        let (entry, database) = self.entry(name)?;
+        let pick = || {
+            let mut connection = entry.current(registry)?;
+            let database = match (database, &entry.databases, &entry.target.database) {
+                (Some(database), ..) if entry.problem.is_none() && !entry.offers(database) => {
+                    return Err(entry.refusal_of(database));
+                }
+                (None, Databases::Listed(listed), own) if !own.as_ref().is_some_and(|own| listed.contains(own)) => {
+                    Some(self.only_database(entry, listed)?)
+                }
+                (database, ..) => database,
+            };
+            connection.name = name.to_owned();
+            connection.target.database = database.map(str::to_owned).or(connection.target.database);
+            // Between the user's file and a project's, restrictions follow the target.
+            for other in self.connections.iter().filter(|other| other.catalog != entry.catalog) {
+                if same_database(other, &connection.target) {
+                    connection.tighten(other);
+                }
+            }
+            let allowed = self.allow_through(entry, &mut connection);
+            self.admit(connection, allowed)
+        };
+        Some(pick())
+    }
+
+    fn only_database<'a>(&self, entry: &Connection, listed: &'a [String]) -> Result<&'a str> {
+        let [only] = listed else {
+            let names = text::excerpt(&entry.names().join(", "), 300).into_owned();
+            let several = Error::new(Code::UnknownConnection, format!("`{}` has several databases", entry.name));
+            return Err(entry.problem.clone().unwrap_or(several.help(format!("use one of {names}"))));
+        };
+        Ok(only)
     }
 
     /// A target given by URL gets the restrictions of every entry for the same database.
     fn direct(&self, name: Option<&str>, target: Target, registry: &Registry) -> Result<Connection> {
         let mut connection = Connection::to(name.map_or_else(|| target.to_string(), str::to_owned), target);
-        let mut allowed = self.allows(&connection.name);
+        let (mut allowed, mut is_offered, mut fences) = (self.allows(&connection.name), false, Vec::new());
+        let is_open = allowed;
         for entry in &self.connections {
-            if same_database(&entry.current(registry)?.target, &connection.target) {
-                connection.tighten(entry);
-                allowed |= self.allows(&entry.name) && entry.target.database == connection.target.database;
+            let entry = entry.current(registry)?;
+            if same_database(&entry, &connection.target) {
+                connection.tighten(&entry);
+                let Target { database, tunnel, .. } = &connection.target;
+                let is_own = *database == entry.target.database || database.iter().any(|it| entry.offers(it));
+                if is_own && entry.problem.is_none() {
+                    is_offered = true;
+                    allowed |=
+                        !is_open && *tunnel == entry.target.tunnel && self.allow_through(&entry, &mut connection);
+                }
+            } else if same_server(&entry.target, &connection.target) && entry.allowed_databases.is_some() {
+                fences.push(entry);
             }
         }
+        // An allowlist also holds against a URL for another database of its server, unless that has its own entry.
+        fences.iter().filter(|_| !is_offered).for_each(|entry| connection.tighten(entry));
         self.admit(connection, allowed)
     }
 
     fn allows(&self, name: &str) -> bool {
         self.environment.allowed_connections.as_ref().is_none_or(|names| names.iter().any(|allowed| allowed == name))
+    }
+
+    /// The databases of `entry` that the environment allows one by one.
+    fn picked(&self, entry: &Connection) -> Vec<String> {
+        let names = self.environment.allowed_connections.iter().flatten();
+        names.filter_map(|name| entry.database_named(name)).filter(|it| entry.offers(it)).map(str::to_owned).collect()
+    }
+
+    /// Whether the environment allows `connection` as one of `entry`. Allowing some of its databases bars the others.
+    fn allow_through(&self, entry: &Connection, connection: &mut Connection) -> bool {
+        if self.allows(&entry.name) {
+            return true;
+        }
+        let picked = self.picked(entry);
+        let is_picked = connection.target.database.as_ref().is_some_and(|database| picked.contains(database));
+        if is_picked {
+            connection.allow_only(&picked);
+        }
+        is_picked
     }
 
     fn admit(&self, mut connection: Connection, allowed: bool) -> Result<Connection> {
@@ -108,8 +208,23 @@ impl Config {
         if !allowed {
             return refuse("is not in LAZY_SQL_ALLOWED_CONNECTIONS", "use an allowed connection, or ask the user");
         }
+        if let Some(problem) = connection.problem {
+            return Err(problem);
+        }
         if !connection.enabled {
-            return refuse("is disabled", "only the user can enable it, in config.toml");
+            return refuse(
+                "is disabled",
+                "only the user can enable it, in config.toml or the project's .lazy-sql.toml",
+            );
+        }
+        match (&connection.allowed_databases, &connection.target.database) {
+            (Some(allowed), Some(database)) if !allowed.contains(database) => {
+                return Err(connection.refusal_of(database));
+            }
+            (Some(_), None) if !matches!(connection.target.address, Address::File(_)) => {
+                return refuse("names no database, and only some are allowed there", "name one of them");
+            }
+            _ => {}
         }
         connection.read_only |= self.environment.force_read_only;
         connection.limits.tighten(&self.environment.limits);
@@ -122,7 +237,7 @@ impl Config {
             Some(_) if self.environment.file_root.is_some() => {
                 "`connection` is neither a configured name nor a file under this server's folder".to_owned()
             }
-            Some(name) if is_name(name) => format!("there is no connection `{name}`"),
+            Some(name) if name.splitn(2, '/').all(is_name) => format!("there is no connection `{name}`"),
             Some(_) => "`connection` must be the name of a configured connection".to_owned(),
             None if usable.is_empty() => "there is no connection to use".to_owned(),
             None => "`connection` is required when there are several".to_owned(),
@@ -135,22 +250,40 @@ impl Config {
         } else if self.environment.allowed_connections.is_some() {
             "LAZY_SQL_ALLOWED_CONNECTIONS names no enabled connection; the user must correct it".to_owned()
         } else {
-            "the user must enable a [db.NAME] table with a url in config.toml, or set LAZY_SQL_URL".to_owned()
+            "the user must run `lazysql connection add NAME URL`, or set LAZY_SQL_URL".to_owned()
         })
     }
 }
 
-/// Whether two targets may be one database, whatever the login. In doubt they are.
-fn same_database(a: &Target, b: &Target) -> bool {
+/// Whether `target` may be a database of `entry`, whatever the login. In doubt it is.
+pub(super) fn same_database(entry: &Connection, target: &Target) -> bool {
+    let Some(wanted) = &target.database else { return same_server(&entry.target, target) };
+    let is_wanted = |name: &String| name.eq_ignore_ascii_case(wanted);
+    let is_offered = match &entry.databases {
+        Databases::Own => {
+            entry.target.database.iter().all(is_wanted) || entry.aliases.iter().any(|it| is_wanted(&it.1))
+        }
+        Databases::Any => true,
+        Databases::Listed(listed) => listed.iter().any(is_wanted),
+    };
+    is_offered && same_server(&entry.target, target)
+}
+
+fn same_server(a: &Target, b: &Target) -> bool {
+    // At the far end of a tunnel, `localhost` is the SSH server.
+    let machine = |target: &Target| {
+        let host = match (&target.address, &target.tunnel) {
+            (Address::Tcp { host, .. }, _) if !target.address.is_local() => host,
+            (_, tunnel) => tunnel.as_ref()?.host(),
+        };
+        let is_this_one = Address::Tcp { host: host.to_owned(), port: 0 }.is_local();
+        (!is_this_one).then(|| host.trim_end_matches('.').to_ascii_lowercase())
+    };
     let same_place = match (&a.address, &b.address) {
         (Address::File(a), Address::File(b)) => a == b || same_file::is_same_file(a, b).unwrap_or(false),
-        (Address::Tcp { host, port }, Address::Tcp { host: other, port: other_port }) => {
-            let same_host = host.trim_end_matches('.').eq_ignore_ascii_case(other.trim_end_matches('.'));
-            port == other_port && (same_host || a.address.is_local() && b.address.is_local())
-        }
+        (Address::Tcp { port, .. }, Address::Tcp { port: other, .. }) => port == other && machine(a) == machine(b),
         // A socket's path doesn't tell which local port belongs to its server.
-        _ => a.address.is_local() && b.address.is_local(),
+        _ => machine(a) == machine(b),
     };
-    let same_name = a.database.as_ref().zip(b.database.as_ref()).is_none_or(|(a, b)| a.eq_ignore_ascii_case(b));
-    a.driver == b.driver && same_place && same_name
+    a.driver == b.driver && same_place
 }

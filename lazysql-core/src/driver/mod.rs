@@ -75,6 +75,11 @@ pub trait Driver: Send + Sync {
     /// Reads a URL, or a text that it recognizes. It connects to nothing, and no error repeats a password.
     fn parse(&self, text: &str) -> Result<Target>;
 
+    /// Like [`Driver::parse`], where the relative path of a database file starts at `folder`.
+    fn parse_in(&self, text: &str, _folder: &std::path::Path) -> Result<Target> {
+        self.parse(text)
+    }
+
     /// A URL without the password, which [`Driver::parse`] reads back as the same target.
     fn url(&self, target: &Target) -> String {
         target.url()

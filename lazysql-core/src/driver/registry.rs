@@ -1,5 +1,6 @@
 //! The drivers that one program offers.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use super::{Driver, Target};
@@ -39,6 +40,11 @@ impl Registry {
 
     /// Hands a URL, a connection string or a file's path to the driver that takes it.
     pub fn parse(&self, text: &str) -> Result<Target> {
+        self.parse_in(text, Path::new(""))
+    }
+
+    /// Like [`Registry::parse`], for a text whose relative paths start at `folder`.
+    pub fn parse_in(&self, text: &str, folder: &Path) -> Result<Target> {
         let text = unwrap(text);
         let scheme = split_scheme(text);
         let url_scheme = scheme.as_ref().filter(|(_, rest)| rest.starts_with("//")).map(|(scheme, _)| scheme);
@@ -48,7 +54,7 @@ impl Registry {
         // Without `//`, what looks like a scheme may be a user's name.
         let by_form = |driver: &&Arc<dyn Driver>| url_scheme.is_none() && driver.recognizes(text);
         if let Some(driver) = self.drivers.iter().find(by_form).or_else(|| self.drivers.iter().find(by_scheme)) {
-            return driver.parse(text);
+            return driver.parse_in(text, folder).map(|target| anchor(target, folder));
         }
         // The rest of the text may hold a password, so only a scheme that is followed by `//` is repeated.
         let cause = match url_scheme {
@@ -64,6 +70,19 @@ impl Registry {
     pub fn url(&self, target: &Target) -> Result<String> {
         Ok(self.driver(target)?.url(target))
     }
+}
+
+/// Makes the paths of certificates, keys and password files absolute: a review may be applied from another folder.
+fn anchor(mut target: Target, folder: &Path) -> Target {
+    let is_file = |name: &str, value: &str| {
+        matches!(name, "sslrootcert" | "sslcert" | "sslkey" | "passfile") && value != "system"
+    };
+    let has_drive = |path: &str| matches!(path.as_bytes(), [_, b':', b'/' | b'\\', ..]);
+    for (_, path) in target.options.iter_mut().filter(|(name, value)| is_file(name, value) && !has_drive(value)) {
+        let joined = folder.join(&path);
+        *path = std::path::absolute(&joined).unwrap_or(joined).display().to_string();
+    }
+    target
 }
 
 /// A URL's scheme in lower case, without JDBC's `jdbc:` or SQLAlchemy's `+library`, and what follows its colon.

@@ -145,6 +145,12 @@ impl Target {
         pairs.map(pair).collect()
     }
 
+    /// The server and user that a password belongs to.
+    pub fn login(&self) -> String {
+        let (user, tunnel) = (self.user.clone(), self.tunnel.clone());
+        Self { user, tunnel, ..Self::new(&self.driver, self.address.clone()) }.to_string()
+    }
+
     /// The same target, without its secret.
     #[must_use]
     pub fn without_secret(&self) -> Self {

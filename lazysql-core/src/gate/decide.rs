@@ -12,7 +12,7 @@ use super::read::Job;
 use super::submit::why_not_a_read;
 use crate::audit::Kind;
 use crate::classify::{Analysis, Effect};
-use crate::config::Connection;
+use crate::config::{Connection, PasswordSource};
 use crate::driver::{Access, Secret};
 use crate::error::{Code, Error, Result};
 use crate::policy::{self, Verdict};
@@ -32,7 +32,8 @@ impl Gate {
         let proposal = self.pending(id).await?;
         let mut connection = self.connection_of(&proposal)?;
         connection.target.password = secret.or(connection.target.password);
-        if proposal.needs_secret && connection.target.password.is_none() {
+        let is_fetched = !matches!(connection.password, None | Some(PasswordSource::Missing(_)));
+        if proposal.needs_secret && connection.target.password.is_none() && !is_fetched {
             return Err(Error::new(Code::SecretNeeded, format!("no password is known for {}", proposal.target)).help(
                 "add that URL to config.toml or set LAZY_SQL_URL to it, then apply again; the review stays open",
             ));
@@ -76,6 +77,7 @@ impl Gate {
         // Whatever can fail harmlessly comes before the claim, so that it doesn't use up the review.
         let current = self.connection_of(proposal)?;
         self.admit(&current, &review.analysis)?;
+        self.check_databases(&current, &review.sql)?;
         let impact = review.impact().await;
         let session = self.connect(&review.connection, Access::Write).await?;
         self.pending(&proposal.id).await?;
@@ -127,7 +129,11 @@ impl Gate {
         let mut cautions = if sql == proposal.sql { proposal.cautions.clone() } else { Vec::new() };
         let superuser = self.0.pools.of(&connection.target).superuser_warning(&connection.target);
         cautions.extend(superuser.filter(|warning| !cautions.contains(warning)));
+        // It goes last, next to the question.
+        let production = production_warning(&connection);
+        cautions.retain(|caution| Some(caution) != production.as_ref());
         cautions.extend(self.repeat_warning(&proposal, sql).await);
+        cautions.extend(production);
         let (sql, analysis, stop) = (sql.into(), Arc::new(analysis), CancellationToken::new());
         Review { gate: self.clone(), proposal, connection, sql, analysis, cautions, stop, evidence: Arc::default() }
     }
@@ -150,7 +156,9 @@ impl Gate {
 
     fn connection_of(&self, proposal: &Proposal) -> Result<Connection> {
         let name = proposal.configured.then_some(proposal.connection.as_str());
-        self.0.resolver.config()?.for_review(name, &proposal.target, &self.0.registry)
+        let resolver = &self.0.resolver;
+        let config = proposal.folder.as_ref().map_or_else(|| resolver.config(), |dir| resolver.config_in(dir.as_ref()));
+        config?.for_review(name, &proposal.target, &self.0.registry)
     }
 
     /// Whether this connection takes this write at all.
@@ -170,7 +178,12 @@ impl Gate {
     }
 }
 
-fn user_name() -> String {
+pub(super) fn production_warning(connection: &Connection) -> Option<String> {
+    connection.is_production().then(|| "*** THIS IS A PRODUCTION DATABASE ***".to_owned())
+}
+
+/// Who decides in this process, for the log.
+pub fn user_name() -> String {
     std::env::var("USER").or_else(|_| std::env::var("USERNAME")).unwrap_or_else(|_| "reviewer".to_owned())
 }
 

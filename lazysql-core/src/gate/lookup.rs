@@ -59,7 +59,13 @@ impl Gate {
 impl Lookup<'_> {
     /// The answer, and the server's product and version.
     pub async fn ask(self, query: CatalogQuery) -> Result<(Vec<Object>, String)> {
-        self.gate.reading(self.connection, self.cancel, Ask(query)).await
+        let (mut objects, version) = self.gate.reading(self.connection, self.cancel, Ask(query)).await?;
+        // Where a schema is a database, the connection's `databases` decide which ones there are.
+        let names = self.dialect.grammar().map(|grammar| grammar.database_names()).filter(|it| it.parts == Some(2));
+        if let Some((names, allowed)) = names.zip(self.connection.allowed_databases.as_ref()) {
+            objects.retain(|object| names.is_among(&object.schema, allowed));
+        }
+        Ok((objects, version))
     }
 
     /// Every name that the login can see.

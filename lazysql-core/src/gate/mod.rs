@@ -1,6 +1,8 @@
 //! The one path from a request to a database.
 
+mod allowlist;
 mod builder;
+mod changes;
 mod collect;
 mod counts;
 mod crud;
@@ -25,8 +27,10 @@ mod write;
 use std::sync::Arc;
 
 pub use builder::GateBuilder;
+pub use decide::user_name;
 pub use export::Destination;
 pub use listing::Listing;
+pub use propose::new_id;
 pub use request::{Caller, OnWrite, Request};
 pub use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;

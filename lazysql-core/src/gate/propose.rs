@@ -6,6 +6,7 @@ use std::time::Duration;
 use jiff::Timestamp;
 use tokio::sync::watch;
 
+use super::decide::production_warning;
 use super::submit::Held;
 use super::wait::{OwnReview, Progress};
 use super::{Gate, OnWrite, Request};
@@ -19,8 +20,8 @@ const ATTENDED_LIFETIME: Duration = Duration::from_secs(10 * 60);
 const PROPOSED_LIFETIME: Duration = Duration::from_secs(7 * 24 * 60 * 60);
 pub(super) const POLL: Duration = Duration::from_millis(25);
 
-/// Short enough to type, and without letters that look like digits.
-fn new_id() -> String {
+/// An id that is short enough to type, and without letters that look like digits.
+pub fn new_id() -> String {
     const LETTERS: &[u8] = b"23456789abcdefghjkmnpqrstuvwxyz";
     (0..8).map(|_| char::from(LETTERS[fastrand::usize(..LETTERS.len())])).collect()
 }
@@ -91,7 +92,8 @@ impl Gate {
             connection: connection.name.clone(),
             configured: connection.is_configured,
             target: connection.target.without_secret(),
-            needs_secret: connection.target.password.is_some(),
+            environment: connection.environment.clone(),
+            needs_secret: connection.has_password(),
             log_results: connection.log_results,
             terse_errors: connection.terse_errors,
             limits: Limits { max_rows: Some(connection.limits.rows(request.max_rows)), ..connection.limits },
@@ -99,7 +101,7 @@ impl Gate {
             params: request.params.clone(),
             purpose: request.purpose.clone(),
             statements: ShownStatement::all(&held.analysis),
-            cautions: hidden.into_iter().chain(superuser).collect(),
+            cautions: hidden.into_iter().chain(superuser).chain(production_warning(connection)).collect(),
             undoes: None,
         })
     }

@@ -92,6 +92,7 @@ impl Gate {
         if analysis.effect == Effect::Forbidden {
             return Err(policy::forbidden(sql, &analysis));
         }
+        self.check_databases(connection, sql)?;
         let (wanted, given) = (analysis.parameter_count(), params.len());
         if wanted != given {
             return Err(Error::new(
@@ -113,6 +114,7 @@ impl Gate {
     ) -> Result<()> {
         let dialect = self.0.registry.driver(&connection.target)?.dialect();
         lease.pool.clone().facts.vet(dialect, sql, analysis, lease.session()?).await?;
+        self.check_databases_behind(lease, connection, sql).await?;
         if analysis.effect == Effect::Forbidden { Err(policy::forbidden(sql, analysis)) } else { Ok(()) }
     }
 }

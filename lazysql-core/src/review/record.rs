@@ -35,6 +35,8 @@ pub struct Proposal {
     pub configured: bool,
     /// The database, without its secret.
     pub target: Target,
+    /// What the connection says that the database is for, such as `prod`.
+    pub environment: Option<String>,
     /// Whether the requester logged in with a password.
     pub needs_secret: bool,
     /// Whether rows may go into the log.

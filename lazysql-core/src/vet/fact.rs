@@ -64,11 +64,17 @@ pub(super) struct Fact {
     pub reason: Option<Reason>,
     /// What it uses in turn.
     pub references: Vec<Reference>,
+    /// The databases that its body names.
+    pub databases: HashSet<String>,
 }
 
 impl Fact {
     pub fn new(grammar: &dyn Grammar, mut object: Definition) -> Self {
         let body = object.body.take();
+        let mut databases = HashSet::new();
+        if let Some(body) = body.as_deref().filter(|_| grammar.database_names().parts.is_some()) {
+            crate::classify::databases::each(grammar, body, &mut |_, name| _ = databases.insert(name.to_owned()));
+        }
         let is_vouched_for = body.is_none() && grammar.vocabulary().lookup(&object.name).is_extension;
         let mut verdict = Verdict::new(grammar, 0);
         match object.kind {
@@ -107,7 +113,7 @@ impl Fact {
             }
         }
         let reason = verdict.reasons.into_iter().rev().max_by_key(|reason| reason.effect);
-        Self { object, reason, references }
+        Self { object, reason, references, databases }
     }
 
     /// Whether `reference`, which has this object's name, can mean it.

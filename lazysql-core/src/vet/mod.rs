@@ -4,6 +4,7 @@
 //! function that the text alone left unknown.
 
 mod cache;
+mod databases;
 mod definition;
 mod fact;
 

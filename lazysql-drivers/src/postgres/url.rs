@@ -61,7 +61,7 @@ pub(super) fn parse(text: &str) -> Result<Target> {
     foreign::settle_host(&mut given)?;
     let mut target = given.into_target()?;
     if let Some(path) = target.options.get_mut("passfile") {
-        *path = tls::absolute("passfile", path)?;
+        *path = tls::from_home(path);
     }
     login(&target)?;
     wanted_kind(&target)?;

@@ -53,6 +53,10 @@ impl Driver for Sqlite {
         url::parse(text)
     }
 
+    fn parse_in(&self, text: &str, folder: &std::path::Path) -> Result<Target> {
+        url::parse_in(text, folder)
+    }
+
     async fn connect(&self, target: &Target, access: Access) -> Result<Box<dyn Session>> {
         Ok(Box::new(session::SqliteSession::open(connect::Source::new(target, access)?).await?))
     }

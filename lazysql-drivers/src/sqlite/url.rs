@@ -30,6 +30,10 @@ pub(super) fn is_path(text: &str) -> bool {
 }
 
 pub(super) fn parse(text: &str) -> Result<Target> {
+    parse_in(text, Path::new(""))
+}
+
+pub(super) fn parse_in(text: &str, folder: &Path) -> Result<Target> {
     let url = split_scheme(text).filter(|(scheme, _)| INFO.schemes.contains(&scheme.as_str()));
     let (path, options) = match url {
         Some((_, rest)) => {
@@ -44,7 +48,7 @@ pub(super) fn parse(text: &str) -> Result<Target> {
     if path.contains('\0') {
         return Err(invalid("the path holds a NUL character"));
     }
-    let address = Address::File(resolve(&path)?);
+    let address = Address::File(resolve(&path, folder)?);
     Ok(Target { options, ..Target::new(INFO.name, address) })
 }
 
@@ -83,13 +87,14 @@ fn options(query: &str) -> Result<BTreeMap<String, String>> {
 }
 
 /// Makes a path absolute, and resolves the links in as much of it as exists.
-fn resolve(path: &str) -> Result<PathBuf> {
+fn resolve(path: &str, folder: &Path) -> Result<PathBuf> {
     if has_drive(path) && !cfg!(windows) {
         return Ok(path.into());
     }
     let path = match path.strip_prefix("~/").zip(std::env::home_dir()) {
         Some((rest, home)) => home.join(rest),
-        None => std::path::absolute(path).map_err(|cause| invalid(format!("can't resolve the path: {cause}")))?,
+        None => std::path::absolute(folder.join(path))
+            .map_err(|cause| invalid(format!("can't resolve the path: {cause}")))?,
     };
     let resolved = path.ancestors().find_map(|ancestor| {
         let mut real = dunce::canonicalize(ancestor).ok()?;

@@ -15,8 +15,6 @@ use rustls::{CertificateError, ClientConfig, RootCertStore};
 use verifier::Verifier;
 pub(crate) use wishes::{Wishes, flag};
 
-use crate::drive::has_drive;
-
 /// The URL options that this module reads.
 pub(crate) const OPTIONS: [&str; 4] = ["sslmode", "sslrootcert", "sslcert", "sslkey"];
 
@@ -60,7 +58,7 @@ fn name_of(mode: Mode) -> &'static str {
     MODES[mode as usize].1[0]
 }
 
-/// Checks a URL's TLS options, and makes their paths absolute: a review may be applied from another folder.
+/// Checks a URL's TLS options, and expands `~` in their paths. The registry makes those absolute.
 pub(crate) fn normalize(options: &mut BTreeMap<String, String>) -> Result<()> {
     if options.contains_key("sslcert") != options.contains_key("sslkey") {
         return Err(Error::new(Code::InvalidUrl, "the URL has only one of `sslcert` and `sslkey`").help(
@@ -71,22 +69,17 @@ pub(crate) fn normalize(options: &mut BTreeMap<String, String>) -> Result<()> {
         match (name.as_str(), value.as_str()) {
             ("sslmode", _) => *value = name_of(mode_named(value)?).to_owned(),
             ("sslrootcert", "system") => {}
-            ("sslrootcert" | "sslcert" | "sslkey", path) => *value = absolute(name, path)?,
+            ("sslrootcert" | "sslcert" | "sslkey", path) => *value = from_home(path),
             _ => {}
         }
     }
     Ok(())
 }
 
-/// The whole path of the file that an option names.
-pub(crate) fn absolute(option: &str, path: &str) -> Result<String> {
-    if has_drive(path) {
-        return Ok(path.to_owned());
-    }
+/// A path, with a leading `~` expanded.
+pub(crate) fn from_home(path: &str) -> String {
     let home = path.strip_prefix("~/").and_then(|rest| Some(std::env::home_dir()?.join(rest)));
-    let path = std::path::absolute(home.unwrap_or_else(|| path.into()))
-        .map_err(|cause| Error::new(Code::InvalidUrl, format!("`{option}` can't be resolved: {cause}")))?;
-    Ok(path.display().to_string())
+    home.unwrap_or_else(|| path.into()).display().to_string()
 }
 
 /// The TLS settings of one target. Making them reads no file.

@@ -4,6 +4,7 @@ mod crud;
 mod execute_sql;
 mod get_db_objects;
 mod list_connections;
+mod open_db_config;
 mod query;
 
 use futures_util::future::BoxFuture;
@@ -15,7 +16,8 @@ use serde_json::Value as Json;
 use crate::Options;
 use crate::arguments::{Argument, Arguments, Kind};
 
-const DEFAULT: &[Tool] = &[query::TOOL, execute_sql::TOOL, get_db_objects::TOOL, list_connections::TOOL];
+const DEFAULT: &[Tool] =
+    &[query::TOOL, execute_sql::TOOL, get_db_objects::TOOL, list_connections::TOOL, open_db_config::TOOL];
 
 const CONNECTION: Argument = Argument::new("connection", Kind::Text, "");
 const PARAMS: Argument = Argument::new("params", Kind::Values, "");

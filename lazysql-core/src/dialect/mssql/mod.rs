@@ -8,6 +8,7 @@ use std::sync::LazyLock;
 
 use super::Dialect;
 use crate::classify::body::{self, Context};
+use crate::classify::databases::DatabaseNames;
 use crate::classify::lex::{Brackets, Directive, Kind, Lexicon, Markers, Numbers, Spaces, Tokens};
 use crate::classify::{self, Analysis, Effect, Grammar, Role, Verdict, Vocabulary, grounds, query, references};
 use crate::rules;
@@ -58,7 +59,18 @@ impl Dialect for MsSql {
     }
 }
 
+/// The methods of `xml` and `hierarchyid`, and the commonest of the spatial types.
+fn is_method(name: &str) -> bool {
+    let methods = "value query exist nodes modify tostring getlevel getancestor getdescendant isdescendantof stastext \
+                   stasbinary stdistance stintersects stcontains stwithin starea stlength stbuffer stisvalid makevalid";
+    methods.split(' ').any(|method| method == name)
+}
+
 impl Grammar for MsSql {
+    fn database_names(&self) -> DatabaseNames {
+        DatabaseNames { parts: Some(3), ignores_case: true, is_method, ..DatabaseNames::OWN_ONLY }
+    }
+
     fn lexicon(&self) -> &Lexicon {
         &LEXICON
     }

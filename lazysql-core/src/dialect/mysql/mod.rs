@@ -10,6 +10,7 @@ use std::sync::LazyLock;
 
 use super::Dialect;
 use crate::classify::body::{self, Context};
+use crate::classify::databases::DatabaseNames;
 use crate::classify::lex::{Directive, Kind, Lexicon, Numbers, Tokens};
 use crate::classify::{self, Analysis, Grammar, Placement, Role, Verdict, Vocabulary, grounds, query};
 
@@ -59,6 +60,11 @@ impl Dialect for MySql {
 }
 
 impl Grammar for MySql {
+    fn database_names(&self) -> DatabaseNames {
+        let (words, catalog) = (&["database", "schema"], Some("information_schema"));
+        DatabaseNames { parts: Some(2), words, catalog, ..DatabaseNames::OWN_ONLY }
+    }
+
     fn lexicon(&self) -> &Lexicon {
         &LEXICON
     }
