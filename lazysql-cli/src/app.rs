@@ -13,11 +13,19 @@ pub(crate) struct App {
     pub(crate) registry: Registry,
     pub(crate) environment: Environment,
     pub(crate) output: Output,
+    #[cfg(unix)]
+    pub(crate) hardened: Option<crate::hardened::Hardened>,
 }
 
 impl App {
     pub(crate) fn new(registry: Registry, output: Output) -> Result<Self> {
-        Ok(Self { registry, environment: Environment::from_process()?, output })
+        Ok(Self {
+            registry,
+            environment: Environment::from_process()?,
+            output,
+            #[cfg(unix)]
+            hardened: None,
+        })
     }
 
     pub(crate) fn connections(&self) -> Result<Connections> {
@@ -30,7 +38,12 @@ impl App {
 
     /// The gate for someone at a shell, who may name a URL or a file.
     pub(crate) fn gate(&self) -> Result<Gate> {
-        self.builder().resolver(self.connections()?).direct_targets().build()
+        let builder = self.builder().resolver(self.connections()?).direct_targets();
+        #[cfg(unix)]
+        if let Some(hardened) = &self.hardened {
+            return hardened.equip(self, builder)?.build();
+        }
+        builder.build()
     }
 
     pub(crate) fn caller(&self, format: Option<Format>) -> Caller {

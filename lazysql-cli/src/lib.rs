@@ -9,6 +9,8 @@
 mod app;
 mod commands;
 mod export;
+#[cfg(unix)]
+mod hardened;
 mod input;
 mod output;
 mod terminal;
@@ -47,7 +49,10 @@ pub fn run(registry: Registry) -> ExitCode {
         Ok(runtime) => runtime,
         Err(cause) => return output.fail(Error::new(Code::Storage, format!("can't start: {cause}"))).into(),
     };
-    let ran = App::new(registry, output).and_then(|app| runtime.block_on(cli.command.run(&app)));
+    let app = App::new(registry, output);
+    #[cfg(unix)]
+    let app = app.and_then(|app| hardened::enter(app, cli.command.part()));
+    let ran = app.and_then(|app| runtime.block_on(cli.command.run(&app)));
     // A thread may still be blocked on standard input.
     runtime.shutdown_background();
     ran.unwrap_or_else(|error| output.fail(error)).into()

@@ -46,6 +46,10 @@ pub enum Code {
     ReadOnly,
     /// The statement is refused in every mode.
     Forbidden,
+    /// The connection's policy refuses the write.
+    PolicyDenied,
+    /// A destructive write to a production database was approved without the connection's name.
+    ConfirmationNeeded,
     /// No review has this id.
     UnknownReview,
     /// The review has already been decided.

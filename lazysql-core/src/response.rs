@@ -184,6 +184,7 @@ impl From<Error> for Response {
     fn from(error: Error) -> Self {
         let status = match error.code {
             Code::Forbidden | Code::ReadOnly | Code::NeedsReview | Code::ConnectionNotAllowed => Status::Blocked,
+            Code::PolicyDenied | Code::ConfirmationNeeded => Status::Blocked,
             Code::Rejected => Status::Rejected,
             Code::ReviewTimeout => Status::ReviewTimeout,
             Code::Withdrawn => Status::Withdrawn,

@@ -3,12 +3,14 @@
 //! It holds no rules of its own: each tool reads its arguments and calls the [`Gate`].
 
 mod arguments;
+mod elicitation;
 mod server;
 mod tools;
 mod transport;
 
 use std::time::Duration;
 
+pub use elicitation::Describe;
 use lazysql_core::gate::{CancellationToken, Gate};
 use lazysql_core::render::Format;
 
@@ -25,6 +27,8 @@ pub struct Options {
     pub format: Format,
     /// Whether to add the tools `head`, `count`, `insert`, `update` and `delete`.
     pub crud: bool,
+    /// With this, a review that no approver takes is put to the human in the client's own form.
+    pub elicit: Option<Describe>,
 }
 
 /// Serves one client until its input closes or `stop` completes, then shuts the gate down.

@@ -13,6 +13,7 @@ use rmcp::{RoleServer, ServerHandler};
 
 use crate::Options;
 use crate::arguments::Arguments;
+use crate::elicitation::{self, Asked, Elicitation};
 use crate::tools::{self, Call, Reply, Tool};
 use crate::transport::RawArguments;
 
@@ -22,18 +23,34 @@ const PROGRESS_INTERVAL: Duration = Duration::from_secs(5);
 pub(crate) struct Server {
     gate: Gate,
     options: Options,
+    elicitation: Option<Elicitation>,
 }
 
 impl Server {
     pub(crate) fn new(gate: Gate, options: Options) -> Self {
-        Self { gate, options }
+        Self { elicitation: options.elicit.map(|describe| Elicitation::new(gate.clone(), describe)), gate, options }
     }
 
-    async fn run(&self, tool: &Tool, context: &RequestContext<RoleServer>) -> Reply {
+    async fn call(&self, tool: &Tool, request: &CallToolRequestParams, context: &RequestContext<RoleServer>) -> Asked {
         let mut caller = Caller::new("mcp");
         caller.client = context.client_info().map(|client| text::excerpt(&client.name, 80).into_owned());
         caller.format = self.options.format;
         caller.cancel = context.ct.clone();
+        if request.request_state.is_some() || request.input_responses.is_some() {
+            return Asked::Answered(
+                elicitation::retry(self.elicitation.as_ref(), &self.gate, caller, request, context).await,
+            );
+        }
+        let elicitation = self.elicitation.as_ref().filter(|_| Elicitation::is_offered(context));
+        caller.asks_human = elicitation.is_some();
+        let reply = self.run(tool, caller.clone(), context).await;
+        match (elicitation, &reply.unshown_review) {
+            (Some(elicitation), Some(id)) => elicitation.ask(id, caller, request, context).await,
+            _ => Asked::Answered(reply),
+        }
+    }
+
+    async fn run(&self, tool: &Tool, mut caller: Caller, context: &RequestContext<RoleServer>) -> Reply {
         let raw = context.extensions.get::<RawArguments>().map(|raw| &*raw.0);
         let ran = async {
             let arguments = Arguments::parse(raw, tool.arguments)?;
@@ -47,7 +64,7 @@ impl Server {
     }
 }
 
-async fn report_progress(context: &RequestContext<RoleServer>) -> Reply {
+async fn report_progress(context: &RequestContext<RoleServer>) -> Asked {
     if let Some(token) = context.meta.get_progress_token() {
         let mut waited = Duration::ZERO;
         while context.ct.run_until_cancelled(tokio::time::sleep(PROGRESS_INTERVAL)).await.is_some() {
@@ -86,10 +103,14 @@ impl ServerHandler for Server {
                 None,
             ));
         };
-        let reply = tokio::select! {
+        let asked = tokio::select! {
             biased;
-            reply = self.run(tool, &context) => reply,
+            asked = self.call(tool, &request, &context) => asked,
             never = report_progress(&context) => never,
+        };
+        let reply = match asked {
+            Asked::Answered(reply) => reply,
+            Asked::InputRequired(form) => return Ok(CallToolResponse::InputRequired(form)),
         };
         let content = vec![ContentBlock::text(reply.text)];
         Ok(if reply.is_error { CallToolResult::error(content) } else { CallToolResult::success(content) }.into())

@@ -9,8 +9,8 @@ use lazysql_core::classify::MAX_SQL_BYTES;
 use lazysql_core::gate::CancellationToken;
 use rmcp::RoleServer;
 use rmcp::model::{
-    CallToolRequest, CallToolRequestParams, ClientJsonRpcMessage, ErrorData, RequestId, RequestMetaObject,
-    ServerJsonRpcMessage,
+    CallToolRequest, CallToolRequestParams, ClientJsonRpcMessage, ErrorData, InputResponses, RequestId,
+    RequestMetaObject, ServerJsonRpcMessage,
 };
 use rmcp::transport::Transport;
 use serde::Deserialize;
@@ -114,7 +114,10 @@ struct Envelope<'a> {
 }
 
 #[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
 struct ToolCall {
+    input_responses: Option<InputResponses>,
+    request_state: Option<String>,
     name: String,
     arguments: Option<Box<RawValue>>,
     #[serde(rename = "_meta")]
@@ -138,7 +141,9 @@ fn parse(line: &[u8]) -> Result<ClientJsonRpcMessage, (Option<RequestId>, ErrorD
     let Some(call) = envelope.params.and_then(|params| serde_json::from_str::<ToolCall>(params.get()).ok()) else {
         return Err((Some(id), ErrorData::invalid_params("tools/call needs the `name` of a tool", None)));
     };
-    let mut request = CallToolRequest::new(CallToolRequestParams::new(call.name));
+    let mut params = CallToolRequestParams::new(call.name);
+    (params.input_responses, params.request_state) = (call.input_responses, call.request_state);
+    let mut request = CallToolRequest::new(params);
     if let Some(meta) = call.meta {
         request.extensions.insert(meta);
     }

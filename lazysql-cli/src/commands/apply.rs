@@ -98,12 +98,13 @@ async fn watch(app: &App, gate: &Gate, terminal: &Terminal) -> Result<Exit> {
     terminal.say("Waiting for reviews. Ctrl-C stops.\n");
     loop {
         for id in arrivals(app, gate, &mut seen).await? {
-            match present(app, gate, terminal, &id).await {
+            match by_grant_or_present(app, gate, terminal, &id).await {
                 Ok(None) => return Ok(Exit::Done),
                 Ok(Some(_)) => {}
                 Err(error) => drop(app.output.fail(error)),
             }
             terminal.say("\nWaiting for reviews.\n");
+            terminal.list_grants(gate);
         }
         for request in app.connections()?.requests()?.iter().filter(|request| seen.insert(request.id.clone())) {
             match confirm(app, terminal, request).await {
@@ -115,8 +116,16 @@ async fn watch(app: &App, gate: &Gate, terminal: &Terminal) -> Result<Exit> {
         }
         tokio::select! {
             () = tokio::time::sleep(WATCH_INTERVAL) => {}
+            () = terminal.end_grants_on_enter(gate) => {}
             () = interrupted() => return Ok(Exit::Done),
         }
+    }
+}
+
+async fn by_grant_or_present(app: &App, gate: &Gate, terminal: &Terminal, id: &str) -> Result<Option<Exit>> {
+    match terminal.run_by_grant(gate, id).await? {
+        Some(response) => Ok(Some(app.output.report(response))),
+        None => present(app, gate, terminal, id).await,
     }
 }
 

@@ -26,6 +26,9 @@ pub(crate) struct Args {
     /// Add the tools head, count, insert, update and delete
     #[arg(long, value_parser = ["crud"])]
     tools: Option<String>,
+    /// Where no other approver is present, ask through the client's own form. Only for a client that shows it to you
+    #[arg(long)]
+    elicit: bool,
     /// The format of answers: json, toon, markdown, tsv, csv, jsonl or table
     #[arg(long, default_value = "json")]
     format: Format,
@@ -50,6 +53,7 @@ pub(super) async fn run(app: &App, args: Args) -> Result<Exit> {
     }
     let mut options = lazysql_mcp::Options::default();
     (options.format, options.crud) = (args.format, args.tools.is_some());
+    options.elicit = args.elicit.then_some(|review| Box::pin(crate::terminal::describe(review)));
     lazysql_mcp::serve(gate, options, interrupted()).await;
     Ok(Exit::Done)
 }

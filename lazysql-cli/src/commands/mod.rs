@@ -22,6 +22,8 @@ mod trust;
 use lazysql_core::Result;
 
 use crate::app::App;
+#[cfg(unix)]
+use crate::hardened::{self, Part};
 use crate::output::Exit;
 
 #[derive(clap::Subcommand)]
@@ -58,6 +60,12 @@ pub(crate) enum Command {
     Connection(connection::Command),
     /// Accept the content of this project's .lazy-sql.toml
     Trust(trust::Args),
+    /// Under sudo: move a connection's writing login to root, so that only `sudo lazysql apply` can write
+    #[cfg(unix)]
+    Harden(hardened::setup::Args),
+    #[cfg(unix)]
+    #[command(hide = true)]
+    Deputy,
     /// List the connections
     List,
     /// Show the audit log
@@ -67,6 +75,16 @@ pub(crate) enum Command {
 }
 
 impl Command {
+    #[cfg(unix)]
+    pub(crate) fn part(&self) -> Part {
+        match self {
+            Self::Apply(_) | Self::Log(_) => Part::Uses,
+            Self::Harden(_) => Part::SetsUp,
+            Self::Deputy => Part::Deputy,
+            _ => Part::None,
+        }
+    }
+
     pub(crate) async fn run(self, app: &App) -> Result<Exit> {
         match self {
             Self::Demo => demo::run(app).await,
@@ -85,6 +103,10 @@ impl Command {
             Self::Classify(args) => classify::run(app, args),
             Self::Connection(command) => connection::run(app, command).await,
             Self::Trust(args) => trust::run(app, &args).await,
+            #[cfg(unix)]
+            Self::Harden(args) => hardened::setup::run(app, args).await,
+            #[cfg(unix)]
+            Self::Deputy => hardened::deputy::run(app).await,
             Self::List => list::run(app),
             Self::Log(args) => log::run(app, &args),
         }

@@ -6,6 +6,8 @@ use std::process::Command;
 use lazysql_core::{Code, Error, Result, storage};
 
 pub(super) fn edit(sql: &str) -> Result<String> {
+    #[cfg(unix)]
+    crate::hardened::refuse_editor()?;
     let chosen = ["VISUAL", "EDITOR"].into_iter().filter_map(|name| std::env::var(name).ok()).find(|e| !e.is_empty());
     let editor = chosen.unwrap_or_else(|| if cfg!(windows) { "notepad" } else { "vi" }.to_owned());
     let failed = |cause: String| {

@@ -1,5 +1,6 @@
 //! The approver that asks at a terminal.
 
+mod consent;
 mod editor;
 pub(crate) mod request;
 mod sheet;
@@ -14,6 +15,11 @@ use lazysql_core::text;
 pub(crate) use sheet::Sheet;
 use tokio::sync::Mutex;
 use tokio::task::JoinHandle;
+
+/// A review as the terminal shows it.
+pub(crate) async fn describe(review: &Review) -> String {
+    text::visible(&Sheet::of_review(review).to_string()).into_owned()
+}
 
 pub(crate) struct Terminal {
     /// Reviews arrive unasked, so keys pressed before one was shown were not meant for it.
@@ -101,14 +107,17 @@ impl Terminal {
 impl Approver for Terminal {
     async fn present(&self, review: &Review) -> Answer {
         let (mut edited, mut draft) = (None::<Review>, review.sql().to_owned());
-        let question =
-            format!("Run this on {}? (e: edit, r: reject) [y/N] ", text::visible_line(&review.proposal().connection));
         self.show(review);
         loop {
+            let shown = edited.as_ref().unwrap_or(review);
+            let offers_grant = self.offers_grant(shown).await;
+            let (name, more) = (text::visible_line(&review.proposal().connection), consent::choice(offers_grant));
+            let question = format!("Run this on {name}? (e: edit, r: reject{more}) [y/N] ");
             let Some(line) = self.ask(&question).await else { return Answer::Unavailable };
             let (word, rest) = line.trim().split_once(' ').unwrap_or((line.trim(), ""));
             match (word.to_lowercase().as_str(), rest) {
-                ("y" | "yes", "") => {
+                ("y" | "yes", "") if !self.confirmed(shown).await => {}
+                (word @ ("y" | "yes" | "a"), "") if word != "a" || offers_grant && self.granted(shown).await => {
                     return Answer::Decided(
                         edited.map_or(Decision::Approve, |edit| Decision::ApproveEdit(edit.into())),
                     );

@@ -19,6 +19,8 @@ pub enum Kind {
     Review,
     /// A write was approved, and is about to run.
     Intent,
+    /// A reviewer gave or ended a grant.
+    Grant,
     /// A review ended.
     Outcome,
     /// The requester was told how its review stands.

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::{Databases, PasswordSource, Template};
 use crate::driver::{Address, Registry, Secret, Target};
 use crate::error::{Error, Result};
+use crate::policy::Rules;
 
 /// A database under a name, with its restrictions.
 #[derive(Debug, Clone)]
@@ -20,6 +21,10 @@ pub struct Connection {
     pub enabled: bool,
     /// Whether writes are refused, without a review.
     pub read_only: bool,
+    /// Whether its writing login is root's, so that only `sudo lazysql apply` approves a write.
+    pub hardened: bool,
+    /// Its `policy` table.
+    pub rules: Rules,
     /// Whether rows go into the audit log.
     pub log_results: bool,
     /// Whether the server's errors and notices, and suggested names, go only to the audit log.
@@ -64,6 +69,8 @@ impl Connection {
             target,
             enabled: true,
             read_only: false,
+            hardened: false,
+            rules: Rules::default(),
             log_results: true,
             terse_errors: false,
             limits: Limits::default(),
@@ -94,6 +101,11 @@ impl Connection {
         words.any(|word| matches!(word, "prod" | "production" | "prd" | "live")) && !label.starts_with("non")
     }
 
+    /// Whether `target` may be one of its databases, whatever the login.
+    pub fn shares_database(&self, target: &Target) -> bool {
+        super::select::same_database(self, target)
+    }
+
     /// A copy whose file is the one that its path leads to now: a link may have been moved since the config was read.
     pub(super) fn current(&self, registry: &Registry) -> Result<Self> {
         let mut connection = self.clone();
@@ -108,6 +120,8 @@ impl Connection {
     pub(super) fn tighten(&mut self, other: &Self) {
         self.enabled &= other.enabled;
         self.read_only |= other.read_only;
+        self.hardened |= other.hardened;
+        self.rules.tighten(&other.rules);
         self.log_results &= other.log_results;
         self.terse_errors |= other.terse_errors;
         self.limits.tighten(&other.limits);

@@ -30,6 +30,8 @@ pub const KEYS: &[&str] = &[
     "settings",
     "enabled",
     "read_only",
+    "hardened",
+    "policy",
     "log_results",
     "terse_errors",
     "max_rows",
@@ -90,7 +92,7 @@ pub fn parse(path: &Path, text: &str, kind: FileKind, registry: &Registry) -> Re
     Ok(connections)
 }
 
-fn entries(table: &dyn TableLike) -> impl Iterator<Item = (&Key, &Item)> {
+pub(super) fn entries(table: &dyn TableLike) -> impl Iterator<Item = (&Key, &Item)> {
     table.iter().filter_map(|(name, _)| table.get_key_value(name))
 }
 
@@ -99,10 +101,10 @@ fn strings(item: &Item) -> Option<Vec<String>> {
     strings.filter(|strings| !strings.is_empty())
 }
 
-struct File<'a> {
+pub(super) struct File<'a> {
     path: &'a Path,
     text: &'a str,
-    kind: FileKind,
+    pub(super) kind: FileKind,
     registry: &'a Registry,
 }
 
@@ -134,6 +136,8 @@ impl File<'_> {
         connection.environment = self.get(table, "environment", "one word in quotes, such as 'prod'", label)?;
         connection.enabled = flag("enabled")?.unwrap_or(true);
         connection.read_only = flag("read_only")?.unwrap_or(false);
+        connection.hardened = flag("hardened")?.unwrap_or(false);
+        connection.rules = self.rules(table)?;
         connection.log_results = flag("log_results")?.unwrap_or(true);
         connection.terse_errors = flag("terse_errors")?.unwrap_or(false);
         connection.limits = Limits {
@@ -280,7 +284,7 @@ impl File<'_> {
         Error { help: cause.help, ..self.error(table.get(key).and_then(Item::span), &cause.message) }
     }
 
-    fn get<'t, T>(
+    pub(super) fn get<'t, T>(
         &self,
         table: &'t dyn TableLike,
         key: &str,
@@ -299,7 +303,7 @@ impl File<'_> {
         })
     }
 
-    fn unknown(&self, key: &Key, known: &[&str]) -> Error {
+    pub(super) fn unknown(&self, key: &Key, known: &[&str]) -> Error {
         let cause = if is_name(key.get()) { format!("unknown key `{}`", key.get()) } else { "unknown key".into() };
         self.error(key.span(), &cause).help(match text::nearest(key.get(), known.iter().copied(), 1).first() {
             Some(nearest) => format!("did you mean `{nearest}`?"),
@@ -307,7 +311,7 @@ impl File<'_> {
         })
     }
 
-    fn error(&self, span: Option<Range<usize>>, cause: &str) -> Error {
+    pub(super) fn error(&self, span: Option<Range<usize>>, cause: &str) -> Error {
         let line = span.map(|span| format!(", line {}", text::line_and_column(self.text, span.start).0));
         Error::new(Code::InvalidConfig, format!("{}{}: {cause}", self.path.display(), line.unwrap_or_default()))
     }

@@ -6,6 +6,7 @@ mod databases;
 mod environment;
 mod file;
 mod password;
+mod policy;
 mod request;
 mod resolver;
 mod root;

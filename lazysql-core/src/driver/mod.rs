@@ -117,6 +117,8 @@ pub struct Login {
     pub encrypted: Option<bool>,
     /// The privilege that reaches the server's files or programs, such as `FILE`.
     pub file_privilege: Option<String>,
+    /// One thing that lets it change the database, such as `it may change public.orders`.
+    pub write_privilege: Option<String>,
     /// SQL for an administrator, which makes a login that can only read this database.
     pub least_privilege_sql: Option<String>,
 }

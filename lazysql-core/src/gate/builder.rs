@@ -25,6 +25,7 @@ pub struct GateBuilder {
     approvers: Vec<Box<dyn Approver>>,
     on_warning: Box<dyn Fn(&str) + Send + Sync>,
     direct_targets: bool,
+    apply_prefix: Option<String>,
 }
 
 impl GateBuilder {
@@ -40,6 +41,7 @@ impl GateBuilder {
             approvers: Vec::new(),
             on_warning: Box::new(|_| ()),
             direct_targets: false,
+            apply_prefix: None,
         }
     }
 
@@ -110,6 +112,12 @@ impl GateBuilder {
         self
     }
 
+    /// Sets what a human is told to put before `lazysql apply`, in place of the data folder.
+    pub fn apply_prefix(mut self, prefix: &str) -> Self {
+        self.apply_prefix = Some(prefix.to_owned());
+        self
+    }
+
     /// Builds the gate. It connects to nothing and creates nothing until the first request.
     pub fn build(self) -> Result<Gate> {
         let data_dir = self.environment.data_dir()?;
@@ -134,7 +142,8 @@ impl GateBuilder {
             approvers: self.approvers,
             on_warning: self.on_warning,
             direct_targets: self.direct_targets,
-            apply_prefix,
+            apply_prefix: self.apply_prefix.unwrap_or(apply_prefix),
+            grants: Default::default(),
             pools: Default::default(),
             own_reviews: Default::default(),
             tasks: Default::default(),

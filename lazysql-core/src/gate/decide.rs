@@ -31,6 +31,7 @@ impl Gate {
     pub async fn open_review(&self, id: &str, secret: Option<Secret>) -> Result<Review> {
         let proposal = self.pending(id).await?;
         let mut connection = self.connection_of(&proposal)?;
+        self.check_not_hardened(&proposal, &connection)?;
         connection.target.password = secret.or(connection.target.password);
         let is_fetched = !matches!(connection.password, None | Some(PasswordSource::Missing(_)));
         if proposal.needs_secret && connection.target.password.is_none() && !is_fetched {
@@ -78,6 +79,9 @@ impl Gate {
         let current = self.connection_of(proposal)?;
         self.admit(&current, &review.analysis)?;
         self.check_databases(&current, &review.sql)?;
+        self.check_not_hardened(proposal, &current)?;
+        let review = &self.restricted(review, &current).await?;
+        review.check_confirmed(&current).await?;
         let impact = review.impact().await;
         let session = self.connect(&review.connection, Access::Write).await?;
         self.pending(&proposal.id).await?;
@@ -107,7 +111,7 @@ impl Gate {
         let (log_results, terse_errors) =
             (proposal.log_results && current.log_results, proposal.terse_errors || current.terse_errors);
         let proposal = &Proposal { log_results, terse_errors, ..proposal.clone() };
-        Ok(self.finish(proposal, &claim, response, Some(began.elapsed())).await)
+        Ok(self.finish(proposal, &claim, review.explain(response), Some(began.elapsed())).await)
     }
 
     /// Analyses and vets `sql` as the text of a review.
@@ -116,7 +120,8 @@ impl Gate {
         let job = Examine { gate: self, connection: &connection, sql, analysis };
         let analysis = self.reading(&connection, &CancellationToken::new(), job).await?;
         self.admit(&connection, &analysis)?;
-        Ok(self.review_of(proposal, connection, sql, analysis).await)
+        let review = self.review_of(proposal, connection, sql, analysis).await;
+        self.restricted(&review, &review.connection).await
     }
 
     pub(super) async fn review_of(
@@ -135,7 +140,19 @@ impl Gate {
         cautions.extend(self.repeat_warning(&proposal, sql).await);
         cautions.extend(production);
         let (sql, analysis, stop) = (sql.into(), Arc::new(analysis), CancellationToken::new());
-        Review { gate: self.clone(), proposal, connection, sql, analysis, cautions, stop, evidence: Arc::default() }
+        let (evidence, ruling, is_confirmed) = Default::default();
+        Review {
+            gate: self.clone(),
+            proposal,
+            connection,
+            sql,
+            analysis,
+            cautions,
+            ruling,
+            is_confirmed,
+            stop,
+            evidence,
+        }
     }
 
     /// The warning for a write whose twin has just run, or may have.
@@ -154,7 +171,7 @@ impl Gate {
         None
     }
 
-    fn connection_of(&self, proposal: &Proposal) -> Result<Connection> {
+    pub(super) fn connection_of(&self, proposal: &Proposal) -> Result<Connection> {
         let name = proposal.configured.then_some(proposal.connection.as_str());
         let resolver = &self.0.resolver;
         let config = proposal.folder.as_ref().map_or_else(|| resolver.config(), |dir| resolver.config_in(dir.as_ref()));

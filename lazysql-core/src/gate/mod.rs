@@ -9,6 +9,7 @@ mod crud;
 mod decide;
 mod explain;
 mod export;
+mod grants;
 mod journal;
 mod listing;
 mod lookup;
@@ -17,6 +18,7 @@ mod pool;
 mod propose;
 mod read;
 mod request;
+mod ruling;
 mod settle;
 mod submit;
 mod suggest;
@@ -29,9 +31,11 @@ use std::sync::Arc;
 pub use builder::GateBuilder;
 pub use decide::user_name;
 pub use export::Destination;
+pub use grants::{GRANT_LIFETIME, Grant};
 pub use listing::Listing;
 pub use propose::new_id;
 pub use request::{Caller, OnWrite, Request};
+pub(crate) use ruling::Ruling;
 pub use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
@@ -57,6 +61,7 @@ struct Shared {
     direct_targets: bool,
     /// What a human must put before `lazysql apply` to see this gate's reviews.
     apply_prefix: String,
+    grants: grants::Grants,
     pools: pool::Pools,
     own_reviews: wait::OwnReviews,
     /// Work that must end before the process does: running writes, withdrawals, cancellations.

@@ -7,6 +7,7 @@ use jiff::Timestamp;
 use tokio::sync::watch;
 
 use super::decide::production_warning;
+use super::ruling::Allowance;
 use super::submit::Held;
 use super::wait::{OwnReview, Progress};
 use super::{Gate, OnWrite, Request};
@@ -30,17 +31,19 @@ impl Gate {
     /// Returns an answer that is already logged.
     pub(super) async fn propose(&self, connection: &Connection, request: &Request, held: Held) -> Result<Response> {
         let proposal = Arc::new(self.draft(connection, request, &held)?);
-        if held.is_allowed_by_policy {
-            let review = self.review_of(proposal.clone(), connection.clone(), &request.sql, held.analysis).await;
-            let _hold = self.store(&proposal).await?;
-            let response = self.carry_out(&review, Decision::Approve, "policy").await?;
-            return Ok(self.answer_review(&request.caller, &proposal, response).await);
-        }
+        let remark = match self.rule_on(&proposal, connection, &held).await? {
+            Allowance::Covered(review) => {
+                let _hold = self.store(&proposal).await?;
+                let response = self.decide_finally(&review, Decision::Approve, "policy").await?;
+                return Ok(self.answer_review(&request.caller, &proposal, response).await);
+            }
+            Allowance::Review(remark) => remark.map(|remark| remark + " ").unwrap_or_default(),
+        };
         if !proposal.attended {
             self.store(&proposal).await?;
             let note = format!(
-                "Nothing has run. Approving is for a human, who runs: {} (never an agent)",
-                self.apply_command(&proposal.id)
+                "{remark}Nothing has run. Approving is for a human, who runs: {} (never an agent)",
+                self.command_for(&proposal)
             );
             let pending = Response { status: Status::PendingReview, note: Some(note), ..Response::default() };
             return Ok(self.answer_review(&request.caller, &proposal, pending).await);
@@ -61,6 +64,12 @@ impl Gate {
         };
         drop(opening);
         let mut response = self.wait_for(&own, &request.caller, true).await;
+        if response.status == Status::PendingReview {
+            if request.caller.asks_human && matches!(*own.progress.borrow(), Progress::NoApprover) {
+                return Ok(Response { review_id: Some(own.proposal.id.clone()), ..response });
+            }
+            response.note = response.note.map(|note| remark + &note);
+        }
         if twin.is_some() {
             let joined = "The same write was already open for review, so this call joined it.";
             response.note = Some(response.note.map_or(joined.to_owned(), |note| format!("{joined} {note}")));
@@ -71,6 +80,11 @@ impl Gate {
     /// The command with which a human decides a review.
     pub fn apply_command(&self, id: &str) -> String {
         format!("{}lazysql apply {id}", self.0.apply_prefix)
+    }
+
+    /// The same, with `sudo` where the review needs that.
+    pub fn command_for(&self, proposal: &Proposal) -> String {
+        format!("{}{}", if proposal.hardened { "sudo " } else { "" }, self.apply_command(&proposal.id))
     }
 
     fn draft(&self, connection: &Connection, request: &Request, held: &Held) -> Result<Proposal> {
@@ -88,9 +102,11 @@ impl Gate {
             attended,
             source: request.caller.source.to_owned(),
             client: client.reduce(|client, label| format!("{client} ({label})")),
+            process: attended.then(|| self.0.grants.process.clone()),
             folder: std::env::current_dir().ok().map(|dir| dir.to_string_lossy().into_owned()),
             connection: connection.name.clone(),
             configured: connection.is_configured,
+            hardened: connection.hardened,
             target: connection.target.without_secret(),
             environment: connection.environment.clone(),
             needs_secret: connection.has_password(),
@@ -129,8 +145,13 @@ impl Gate {
 
     /// Presents a review to each approver in turn. It only ever returns why a decision failed.
     async fn offer(&self, review: &Review, progress: &watch::Sender<Progress>) -> crate::Error {
+        match self.decide_by_grant(review).await {
+            Ok(None) => {}
+            Ok(Some(_)) => return std::future::pending().await,
+            Err(error) => return error,
+        }
         let mut is_deferred = false;
-        for approver in &self.0.approvers {
+        for approver in self.0.approvers.iter().filter(|_| !review.connection.hardened) {
             match approver.present(review).await {
                 Answer::Unavailable => continue,
                 Answer::Deferred => {}

@@ -54,6 +54,9 @@ pub struct Caller {
     pub format: Format,
     /// How long to wait for a review to end before answering that it is pending.
     pub wait: Duration,
+    /// Whether the caller can ask a human itself. A review that no approver takes then comes back at once as pending,
+    /// unlogged and without [`Response::text`](crate::Response::text). The answer is that of [`Gate::resume`](super::Gate::resume).
+    pub asks_human: bool,
     /// Cancelling it stops a read on the server, or withdraws the review that the call waits for.
     pub cancel: CancellationToken,
 }
@@ -62,7 +65,7 @@ impl Caller {
     /// A caller that uses the interface `source`, takes JSON and waits 45 seconds.
     pub fn new(source: &'static str) -> Self {
         let (wait, cancel) = (Duration::from_secs(45), CancellationToken::new());
-        Self { source, client: None, format: Format::default(), wait, cancel }
+        Self { source, client: None, format: Format::default(), wait, asks_human: false, cancel }
     }
 }
 

@@ -182,7 +182,7 @@ impl Gate {
                 (**response).clone()
             }
             Progress::Running => still_running(),
-            _ => self.still_pending(&own.proposal.id),
+            _ => self.still_pending(&own.proposal),
         }
     }
 
@@ -200,17 +200,17 @@ impl Gate {
             match self.settle(proposal).await? {
                 Standing::Ended(response) => return Ok(*response),
                 Standing::Running if is_due => return Ok(still_running()),
-                Standing::Pending if is_due => return Ok(self.still_pending(id)),
+                Standing::Pending if is_due => return Ok(self.still_pending(proposal)),
                 Standing::Running | Standing::Pending => tokio::time::sleep(POLL).await,
             }
         }
     }
 
-    fn still_pending(&self, id: &str) -> Response {
+    fn still_pending(&self, proposal: &Proposal) -> Response {
         let note = format!(
             "Nothing has run. Tell the user to run `{}` in a terminal; approving is for the human, never for you. \
              Then call execute_sql again now with only this reviewId, to wait for the outcome.",
-            self.apply_command(id)
+            self.command_for(proposal)
         );
         Response { status: Status::PendingReview, note: Some(note), ..Response::default() }
     }

@@ -6,7 +6,7 @@ use super::collect::Collector;
 use super::read::locate;
 use super::settle::outcome_unknown;
 use crate::classify::{Placement, Statement};
-use crate::driver::{ApprovedWrite, Cancel, Committed, RolledBack, Session, Step, WriteTx};
+use crate::driver::{Affected, ApprovedWrite, Cancel, Committed, RolledBack, Session, Step, WriteTx};
 use crate::error::{Code, Error};
 use crate::response::{Response, Status};
 use crate::review::Review;
@@ -25,6 +25,7 @@ struct Run<'a> {
     tx: Box<dyn WriteTx>,
     canceller: Box<dyn Cancel>,
     rows: Collector,
+    cap: Option<crate::policy::Cap>,
     is_open: bool,
     /// How many statements, from the first, are committed.
     committed: usize,
@@ -37,7 +38,7 @@ pub(super) async fn run(session: Box<dyn Session>, review: &Review) -> Response 
         Err(error) => return Response { note: Some("Nothing ran.".to_owned()), ..error.into() },
     };
     let rows = Collector::new(&review.proposal.limits, None);
-    let mut run = Run { review, tx, canceller, rows, is_open: false, committed: 0 };
+    let mut run = Run { review, tx, canceller, rows, cap: review.ruling.cap.clone(), is_open: false, committed: 0 };
     match run.all().await {
         Ok(()) => run.rows.finish(),
         Err(failure) => run.report(failure),
@@ -81,7 +82,10 @@ impl<'a> Run<'a> {
         self.rows.start(index, None);
         let (review, step) = (self.review, self.step(statement));
         let executed = stoppable(review, &*self.canceller, self.tx.execute(step, &mut self.rows)).await;
-        match executed {
+        let count = |affected: Affected| {
+            self.cap.iter_mut().try_for_each(|cap| cap.count(index, affected.rows)).map(|()| affected)
+        };
+        match executed.and_then(count) {
             Ok(affected) => {
                 self.rows.end(affected.rows);
                 Ok(())

@@ -50,6 +50,8 @@ pub struct Review {
     pub(crate) sql: Arc<str>,
     pub(crate) analysis: Arc<Analysis>,
     pub(crate) cautions: Vec<String>,
+    pub(crate) ruling: crate::gate::Ruling,
+    pub(crate) is_confirmed: Arc<std::sync::atomic::AtomicBool>,
     pub(crate) stop: CancellationToken,
     pub(crate) evidence: Arc<super::evidence::Evidence>,
 }

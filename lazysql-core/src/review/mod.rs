@@ -9,6 +9,7 @@
 //! runs the write, so no approved state ever lies in the store.
 
 mod approver;
+mod confirmation;
 mod evidence;
 mod folder;
 mod record;

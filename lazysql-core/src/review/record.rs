@@ -27,12 +27,18 @@ pub struct Proposal {
     pub source: String,
     /// The program that asked.
     pub client: Option<String>,
+    /// A random mark of the gate that took the request, by which a grant knows its agent.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub process: Option<String>,
     /// The folder in which it ran.
     pub folder: Option<String>,
     /// The connection's name.
     pub connection: String,
     /// Whether that name is one in the config, rather than a URL.
     pub configured: bool,
+    /// Whether only `sudo lazysql apply` can approve it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub hardened: bool,
     /// The database, without its secret.
     pub target: Target,
     /// What the connection says that the database is for, such as `prod`.

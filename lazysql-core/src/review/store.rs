@@ -10,7 +10,7 @@ use crate::error::Result;
 pub type Hold = Box<dyn Send + Sync>;
 
 /// How far a review has come, as far as can be told without reading it.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub enum Stage {
     /// Unclaimed, and its requester's hold is alive.
     Awaited,

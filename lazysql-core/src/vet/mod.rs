@@ -137,7 +137,7 @@ fn collect(grammar: &dyn Grammar, statements: &[Tokens<'_>], bare: &Scope) -> (V
 
 /// From which token on a statement calls the functions and reads the relations that it names. Dropping, replacing or
 /// describing an object runs none of it.
-fn evaluated_from(statement: Tokens<'_>) -> (usize, usize) {
+pub(crate) fn evaluated_from(statement: Tokens<'_>) -> (usize, usize) {
     let first = |words| (0..statement.len()).find(|&at| statement.is_any(at, words)).unwrap_or(usize::MAX);
     if statement.is_any(0, &["drop", "grant", "revoke", "comment", "rename", "pragma"]) {
         (usize::MAX, usize::MAX)

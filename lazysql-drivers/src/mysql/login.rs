@@ -21,13 +21,38 @@ pub(super) async fn describe(session: &mut MySqlSession) -> Result<Login> {
     let mut grants = grants.iter().flatten().filter_map(Value::as_str);
     let user = text(&facts, 0);
     let host = user.as_deref().and_then(|user| user.rsplit_once('@')).map_or("%", |(_, host)| host);
+    let (database, role) = (text(&facts, 1).unwrap_or_default(), text(&facts, 2).unwrap_or_default());
     Ok(Login {
+        write_privilege: grants.clone().find_map(|grant| write_privilege(grant, &database, &role)),
         least_privilege_sql: Some(reader(host, text(&facts, 1).as_deref())),
         user,
         role: text(&facts, 2).filter(|role| role != "NONE"),
         encrypted: text(&cipher, 1).map(|cipher| !cipher.is_empty()),
         file_privilege: grants.any(|grant| grants_globally(grant, &["ALL PRIVILEGES", "FILE"])).then(|| "FILE".into()),
     })
+}
+
+/// What a line of `SHOW GRANTS` allows beyond reading `database`. The active roles' own lines are among them.
+fn write_privilege(grant: &str, database: &str, active_roles: &str) -> Option<String> {
+    const READING: &[&str] =
+        &["USAGE", "SELECT", "SHOW", "PROCESS", "REPLICATION CLIENT", "BINLOG MONITOR", "CREATE TEMPORARY", "PROXY"];
+    let (granted, _) = grant.strip_prefix("GRANT ")?.split_once(" TO ")?;
+    let Some((privileges, scope)) = granted.split_once(" ON ") else {
+        let is_active = |role: &str| active_roles.split(',').any(|it| it.replace('`', "") == role.replace('`', ""));
+        return (!granted.split(',').all(is_active)).then(|| format!("it can take the role {granted}"));
+    };
+    // A database's name in a grant is a pattern.
+    let name = scope.split('`').nth(1).filter(|_| !scope.starts_with('*')).unwrap_or("%").replace(r"\_", "\0");
+    let start = name.split(['%', '_']).next().unwrap_or_default().replace('\0', "_").to_lowercase();
+    let is_here = database.is_empty()
+        || if name.contains(['%', '_']) {
+            database.to_lowercase().starts_with(&start)
+        } else {
+            database.to_lowercase() == start
+        };
+    let mut each = privileges.split(',').map(str::trim).filter(|it| it.starts_with(|c: char| c.is_ascii_uppercase()));
+    let writing = each.find(|privilege| !READING.iter().any(|reading| privilege.starts_with(reading)))?;
+    (is_here || start == "mysql").then(|| format!("it has {writing} on {scope}"))
 }
 
 /// The new account may come from the same hosts as the present one.

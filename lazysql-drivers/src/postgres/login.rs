@@ -13,7 +13,9 @@ pub(super) async fn describe(session: &mut PostgresSession) -> Result<Login> {
         [.., Some(schema), Some(owner), Some(is_open)] => Some((schema.as_str(), owner.as_str(), is_open == "t")),
         _ => None,
     });
+    let writes = session.catalog_rows(include_str!("write_privilege.sql"), &[]).await?;
     Ok(Login {
+        write_privilege: writes.into_iter().flatten().flatten().next(),
         user: cell(0),
         role: cell(1).filter(|role| Some(role) != cell(0).as_ref()),
         encrypted: Some(session.is_encrypted),

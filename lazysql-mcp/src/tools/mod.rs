@@ -55,11 +55,14 @@ pub(crate) struct Call<'a> {
 pub(crate) struct Reply {
     pub(crate) text: String,
     pub(crate) is_error: bool,
+    /// The review that the gate has handed back for a form, in place of an answer.
+    pub(crate) unshown_review: Option<String>,
 }
 
 impl From<Response> for Reply {
     fn from(response: Response) -> Self {
-        Self { is_error: response.status.is_error(), text: response.text }
+        let unshown_review = response.review_id.filter(|_| response.text.is_empty());
+        Self { is_error: response.status.is_error(), text: response.text, unshown_review }
     }
 }
 

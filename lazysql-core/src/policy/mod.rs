@@ -1,4 +1,21 @@
 //! Decides what a statement needs before it runs.
+//!
+//! A [`Policy`] judges every call. A connection's own [`Rules`] restrict writes under any policy.
+
+mod cap;
+mod deed;
+mod harm;
+mod mentions;
+mod reach;
+mod rules;
+mod statement;
+
+pub(crate) use cap::Cap;
+pub use deed::Act;
+pub(crate) use deed::Footprint;
+pub(crate) use harm::{Harm, harm};
+pub(crate) use reach::footprint;
+pub use rules::{Pattern, Rule, Rules};
 
 use crate::classify::{Analysis, Effect};
 use crate::config::Connection;
@@ -21,15 +38,24 @@ pub enum Verdict {
 pub trait Policy: Send + Sync {
     /// Judges one call.
     fn judge(&self, connection: &Connection, analysis: &Analysis) -> Verdict;
+
+    /// Whether a connection's allow rules may approve a write that this policy would have reviewed.
+    fn heeds_allow_rules(&self) -> bool {
+        false
+    }
 }
 
-/// Reads run, and every write is reviewed.
+/// Reads run, and every write is reviewed unless an allow rule of its connection covers it.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct ReviewWrites;
 
 impl Policy for ReviewWrites {
     fn judge(&self, _: &Connection, analysis: &Analysis) -> Verdict {
         if analysis.effect == Effect::Read { Verdict::Allow } else { Verdict::Review }
+    }
+
+    fn heeds_allow_rules(&self) -> bool {
+        true
     }
 }
 
