@@ -148,7 +148,7 @@ async fn listed(lookup: Lookup<'_>, request: &ObjectsRequest) -> Result<(Vec<Obj
                 text::excerpt(bare, 128)
             );
             return Err(
-                Error::new(Code::InvalidArgument, one_line(&cause)).help(help.unwrap_or("leave schema out".into()))
+                Error::new(Code::UnknownTable, one_line(&cause)).help(help.unwrap_or("leave schema out".into()))
             );
         };
         (all, version) = list(Some(meant.clone())).await?;

@@ -46,12 +46,12 @@ pub(crate) fn scanned(plan: &Plan, statement: Tokens<'_>) -> Vec<Name> {
     scans.into_iter().filter_map(|step| step.table.clone()).filter(|table| seen.insert(table.clone())).collect()
 }
 
-/// Adds a warning if the table called `name` is large. Without the `table` itself, the plan's own estimate counts.
+/// Adds a warning if the table called `name` is large, by the catalog's estimate or by the plan's.
 pub(crate) fn judge(plan: &mut Plan, speller: Speller<'_>, statement: Tokens<'_>, name: &Name, table: Option<&Object>) {
     let (mut largest, mut aliases) = (None, vec![name.name.clone()]);
     each_step(&mut plan.steps, &mut |step| {
         if step.full_scan && step.table.as_ref() == Some(name) {
-            step.large_table_rows = table.and_then(|table| table.rows).or(step.rows).filter(|rows| *rows >= LARGE);
+            step.large_table_rows = table.and_then(|table| table.rows).max(step.rows).filter(|rows| *rows >= LARGE);
             largest = largest.max(step.large_table_rows);
             aliases.extend(step.alias.clone());
         }

@@ -77,7 +77,7 @@ impl Entities {
 fn quoted(words: &str) -> String {
     let is_safe = |c: char| c.is_alphanumeric() && !text::is_hidden(c) || " _-.,()/$".contains(c);
     let safe: String = words.chars().map(|c| if is_safe(c) { c } else { '_' }).collect();
-    format!("\"{}\"", safe.replace("direction ", "direction_"))
+    format!("\"{:_<1}\"", safe.replace("direction ", "direction_"))
 }
 
 fn word(name: &str) -> String {

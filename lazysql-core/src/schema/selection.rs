@@ -39,6 +39,9 @@ impl<'a> Selection<'a> {
         if request.words().is_some() && self.total > 0 {
             heading += &format!("; {} matching, best first", self.total);
         }
+        if request.include_definition {
+            heading += "; only a call with name has the definition";
+        }
         let page = Page { heading: &heading, offset: request.offset, total: self.total, max_chars };
         let shown: Vec<_> = self.hits.iter().map(|hit| hit.object).collect();
         let tables =

@@ -82,7 +82,7 @@ pub(crate) fn kind(kind: ObjectKind) -> &'static str {
 pub(crate) fn about(rows: u64) -> String {
     match rows {
         ..10_000 => format!("~{rows}"),
-        ..999_500 => format!("~{}k", (rows + 500) / 1000),
+        10_000..999_500 => format!("~{}k", (rows + 500) / 1000),
         _ => format!("~{}M", (rows as f64 / 1e5).round() / 10.0),
     }
 }

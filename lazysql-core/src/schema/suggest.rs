@@ -81,7 +81,7 @@ pub(crate) fn table(speller: Speller<'_>, typo: &Name, objects: &[&Object]) -> S
     let mut found: Vec<_> = near.iter().copied().filter(is_twin).collect();
     if found.is_empty() {
         let mut twins: Vec<_> = far.iter().copied().filter(is_twin).collect();
-        twins.sort_by_key(|twin| twin.needs_schema);
+        twins.sort_by_key(|twin| (twin.needs_schema, twin.name != typo.name));
         found.extend(twins.into_iter().take(MOST - 1).chain(nearest(&near).into_iter().map(|at| near[at])).take(MOST));
     }
     if found.is_empty() {

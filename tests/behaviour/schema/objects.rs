@@ -72,7 +72,7 @@ pub async fn a_missing_table_is_an_error_with_the_nearest_names<E: Shop>(db: &Db
         assert_eq!(response.error.map(|error| error.code), Some(Code::UnknownTable), "{name}: {}", response.text);
     }
     let unknown_schema = db.gate.objects(ask(|request| request.schema = Some("nowhere".into()))).await;
-    assert_eq!(unknown_schema.error.unwrap().code, Code::InvalidArgument);
+    assert_eq!(unknown_schema.error.unwrap().code, Code::UnknownTable);
 }
 
 pub async fn odd_names_and_comments_forge_no_lines<E: Shop>(db: &Db<E>) {

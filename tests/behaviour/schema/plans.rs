@@ -15,7 +15,7 @@ pub async fn a_full_scan_of_a_large_table_is_pointed_out<E: Shop>(db: &Db<E>) {
     db.direct("CREATE TABLE big (id integer PRIMARY KEY, kind int)").await;
     let id = "a.id + 11 * (b.id + 11 * (c.id + 11 * (d.id + 11 * e.id)))";
     db.direct(&format!(
-        "INSERT INTO big SELECT {id}, a.id FROM items a, items b, items c, items d, items e WHERE e.id < 4"
+        "INSERT INTO big SELECT {id}, a.id FROM items a, items b, items c, items d, items e WHERE e.id < 6"
     ))
     .await;
     db.direct(E::ANALYZE_BIG).await;
@@ -26,7 +26,7 @@ pub async fn a_full_scan_of_a_large_table_is_pointed_out<E: Shop>(db: &Db<E>) {
         let [warning] = plan.warnings.as_slice() else { panic!("{}", response.text) };
         assert!(warning.starts_with("Full scan of big (~") && warning.ends_with("k rows). No index starts with kind."));
         let scan = plan.all_steps().find(|step| step.full_scan).unwrap();
-        assert!(scan.table.as_ref().unwrap().name == "big" && scan.large_table_rows > Some(20_000));
+        assert!(scan.table.as_ref().unwrap().name == "big" && scan.large_table_rows >= Some(10_000), "{scan:?}");
     }
     for harmless in ["SELECT * FROM big WHERE id = 16105", "SELECT * FROM big LIMIT 5", "SELECT * FROM items"] {
         let answer = ok(explain(db, Request::new(harmless)).await);

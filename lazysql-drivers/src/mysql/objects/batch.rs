@@ -60,9 +60,11 @@ impl MySqlSession {
     }
 
     async fn run_batch(&mut self, queries: &[&str], results: &mut Vec<Rows>) -> mysql_async::Result<()> {
-        // The last read's row limit and deadline are still set.
-        let deadline =
-            if self.link.server.is_mariadb { "max_statement_time = 60" } else { "max_execution_time = 60000" };
+        // The last read's row limit and deadline are still set, and MySQL would keep a table's size for a day.
+        let deadline = match self.link.server.is_mariadb {
+            true => "max_statement_time = 60",
+            false => "max_execution_time = 60000 /*!80003 , information_schema_stats_expiry = 0 */",
+        };
         let set = format!("SET NAMES utf8mb4, sql_select_limit = {}, {deadline}", u64::MAX);
         let batch = format!("{set};\n{};\nROLLBACK AND CHAIN", queries.join(";\n"));
         let mut result = self.link.conn.get()?.query_iter(batch).await?;

@@ -66,3 +66,15 @@ pub(super) fn describe_sequence(sequence: &mut Object, ddl: Option<&str>) {
     sequence.signature = tokens.find(&["start"]).map(|start| tokens.skip(start).source().to_owned());
     (sequence.definition, sequence.engine) = (ddl.map(str::to_owned), None);
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn another_servers_password_stays_out_of_a_definition() {
+        let mut table = Object::default();
+        describe(&mut table, Some("CREATE TABLE `t` (`a` int) COMMENT='kept' CONNECTION='mysql://u:canary@h/d/t'"));
+        assert_eq!(table.definition.unwrap(), "CREATE TABLE `t` (`a` int) COMMENT='kept' CONNECTION='***'");
+    }
+}
