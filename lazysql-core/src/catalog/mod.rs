@@ -23,6 +23,8 @@ use crate::vet::Definition;
 pub enum CatalogQuery {
     /// Everything by one of these names that could hide a call.
     Definitions(Vec<String>),
+    /// The same in another database, for a dialect whose three-part names reach one. Nothing if the login can't enter it.
+    DefinitionsIn(String, Vec<String>),
     /// Which of these function names, for which no definition was found, lead to nothing that can do harm: no native
     /// code has been loaded under them. Leave out any that this login can't be sure of.
     SafeToCall(Vec<String>),

@@ -4,7 +4,7 @@ mod filter;
 
 use serde_json::value::RawValue;
 
-use crate::catalog::Object;
+use crate::catalog::{Event, Object};
 use crate::dialect::{Dialect, Insert};
 use crate::error::{Code, Error, Result};
 use crate::text;
@@ -165,6 +165,7 @@ impl<'a> Draft<'a> {
                     rows: &tuples,
                     keys: &keys.iter().map(|key| self.dialect.quote(key)).collect::<Vec<_>>(),
                     numbered: numbered.map(|column| self.dialect.quote(column)).as_deref(),
+                    has_triggers: self.table.triggers.iter().any(|t| !t.disabled && t.events.contains(&Event::Insert)),
                 }));
             }
         }

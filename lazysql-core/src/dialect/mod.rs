@@ -70,6 +70,8 @@ pub struct Insert<'a> {
     pub keys: &'a [String],
     /// The column that the server numbers, if the rows leave it out.
     pub numbered: Option<&'a str>,
+    /// Whether the table has a trigger that the statement sets off.
+    pub has_triggers: bool,
 }
 
 impl Insert<'_> {

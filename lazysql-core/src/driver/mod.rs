@@ -38,7 +38,7 @@ pub struct DriverInfo {
 pub enum ReadGuard {
     /// The engine itself refuses writes.
     Engine,
-    /// Writes run, and are rolled back. The catalog can't clear an unknown function.
+    /// Writes run, and are rolled back. The catalog clears an unknown function only by showing its body.
     Rollback,
     /// Nothing. Every statement is reviewed.
     None,

@@ -41,11 +41,21 @@ pub struct CheckedRead<'a> {
     step: Step<'a>,
     row_limit: Option<u64>,
     timeout: Duration,
+    is_for_plan: bool,
 }
 
 impl<'a> CheckedRead<'a> {
     pub(crate) fn new(step: Step<'a>, row_limit: Option<u64>, timeout: Duration) -> Self {
-        Self { step, row_limit, timeout }
+        Self { step, row_limit, timeout, is_for_plan: false }
+    }
+
+    pub(crate) fn for_plan(self) -> Self {
+        Self { is_for_plan: true, ..self }
+    }
+
+    /// Whether its plan is wanted. Only a driver whose [`Planner`](crate::plan::Planner) has no prefix needs to care.
+    pub fn is_for_plan(&self) -> bool {
+        self.is_for_plan
     }
 
     /// The statement and its parameters.

@@ -117,7 +117,10 @@ fn compose(
     }
     sql.pop();
     let params = if is_rewritten { params } else { request.params.clone() };
-    Composed { request: Request { sql, params, max_rows: None, offset: 0, ..request.clone() }, origins }
+    Composed {
+        request: Request { sql, params, max_rows: None, offset: 0, is_for_plan: true, ..request.clone() },
+        origins,
+    }
 }
 
 impl Composed {

@@ -83,6 +83,7 @@ impl Reader for Capped {
             rows.start(index, Some(Paging { offset: request.offset, is_ordered: statement.is_ordered }));
             let step = Step::new(&request.sql, statement, &request.params);
             let read = CheckedRead::new(step, Some(rows.row_limit()), connection.limits.query_timeout());
+            let read = if request.is_for_plan { read.for_plan() } else { read };
             lease
                 .session()?
                 .read(read, &mut rows)

@@ -28,6 +28,8 @@ pub struct Request {
     pub on_write: OnWrite,
     /// Who asks, and how it wants its answer.
     pub caller: Caller,
+    /// Whether the SQL was composed to get a plan.
+    pub(super) is_for_plan: bool,
 }
 
 /// What the gate does with SQL that is not a read.

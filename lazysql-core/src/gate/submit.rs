@@ -12,6 +12,7 @@ use crate::error::{Code, Error, Result};
 use crate::policy::{self, Verdict};
 use crate::response::Response;
 use crate::value::Value;
+use crate::vet::Basis;
 
 /// SQL that needs a recorded approval.
 pub(super) struct Held {
@@ -111,11 +112,11 @@ impl Gate {
         connection: &Connection,
         sql: &str,
         analysis: &mut Analysis,
-    ) -> Result<()> {
+    ) -> Result<Basis> {
         let dialect = self.0.registry.driver(&connection.target)?.dialect();
-        lease.pool.clone().facts.vet(dialect, sql, analysis, lease.session()?).await?;
+        let basis = lease.pool.clone().facts.vet(dialect, sql, analysis, lease.session()?).await?;
         self.check_databases_behind(lease, connection, sql).await?;
-        if analysis.effect == Effect::Forbidden { Err(policy::forbidden(sql, analysis)) } else { Ok(()) }
+        if analysis.effect == Effect::Forbidden { Err(policy::forbidden(sql, analysis)) } else { Ok(basis) }
     }
 }
 
@@ -148,10 +149,10 @@ impl<R: Reader> Job for Route<'_, R> {
     async fn run(&mut self, lease: &mut Lease) -> Result<Routed> {
         let Self { gate, connection, request, .. } = *self;
         let mut analysis = self.analysis.clone();
-        gate.vet(lease, connection, &request.sql, &mut analysis).await?;
+        let basis = gate.vet(lease, connection, &request.sql, &mut analysis).await?;
         let is_guarded = match gate.0.registry.driver(&connection.target)?.info().read_guard {
             ReadGuard::Engine => true,
-            ReadGuard::Rollback => self.analysis.effect == Effect::Read,
+            ReadGuard::Rollback => self.analysis.effect == Effect::Read || basis == Basis::Seen,
             ReadGuard::None => false,
         };
         let mut hidden_cause = None;

@@ -58,7 +58,7 @@ pub struct Step {
 
 /// One engine's way to explain a statement without running it.
 pub trait Planner: Send + Sync {
-    /// What to put before a statement to get its plan.
+    /// What to put before a statement to get its plan. Empty where the driver asks in a way of its own.
     fn prefix(&self) -> &'static str;
 
     /// What to explain for `statement`, which is a query or a change of rows.

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use super::fact::{Fact, Reference};
+use super::fact::{Fact, Key, Reference};
 use crate::catalog::CatalogQuery;
 use crate::classify::Grammar;
 use crate::driver::Session;
@@ -19,14 +19,14 @@ pub(super) const MAX_NAMES: usize = 20_000;
 const NAMES_PER_QUERY: usize = 500;
 
 /// The objects by each name. A name that has none is left out.
-pub(super) type Known = HashMap<String, Arc<[Fact]>>;
+pub(super) type Known = HashMap<Key, Arc<[Fact]>>;
 
 #[derive(Debug, Default)]
 pub(super) struct Cache(Mutex<State>);
 
 #[derive(Debug, Default)]
 struct State {
-    facts: HashMap<String, (Instant, Arc<[Fact]>)>,
+    facts: HashMap<Key, (Instant, Arc<[Fact]>)>,
     /// Counts the clearings, so that an answer from before one isn't kept.
     generation: u64,
 }
@@ -74,7 +74,7 @@ impl Cache {
         let mut missing = Vec::new();
         let generation = {
             let state = self.state();
-            for Reference { name, .. } in references {
+            for Reference { key: name, .. } in references {
                 match state.facts.get(name).filter(|(since, _)| asked_at.duration_since(*since) < FACT_LIFETIME) {
                     Some((_, facts)) if facts.is_empty() => {}
                     Some((_, facts)) => drop(known.insert(name.clone(), facts.clone())),
@@ -85,17 +85,23 @@ impl Cache {
         };
         missing.sort_unstable();
         missing.dedup();
-        for names in missing.chunks(NAMES_PER_QUERY) {
+        let by_database = missing.chunk_by(|a, b| a.database == b.database);
+        for names in by_database.flat_map(|keys| keys.chunks(NAMES_PER_QUERY)) {
+            let (database, asked) = (names[0].database.as_deref(), names.iter().map(|key| key.name.clone()).collect());
+            let query = match database {
+                Some(database) => CatalogQuery::DefinitionsIn(database.to_owned(), asked),
+                None => CatalogQuery::Definitions(asked),
+            };
             let mut found: HashMap<String, Vec<Fact>> = HashMap::new();
-            for definition in session.catalog(CatalogQuery::Definitions(names.to_vec())).await?.definitions {
-                found.entry(definition.name.clone()).or_default().push(Fact::new(grammar, definition));
+            for definition in session.catalog(query).await?.definitions {
+                found.entry(definition.name.clone()).or_default().push(Fact::new(grammar, definition, database));
             }
             let mut state = self.state();
             if state.facts.len() + names.len() > MAX_NAMES {
                 state.facts.clear();
             }
             for name in names {
-                let facts: Arc<[Fact]> = found.remove(name).unwrap_or_default().into();
+                let facts: Arc<[Fact]> = found.remove(&name.name).unwrap_or_default().into();
                 if !facts.is_empty() {
                     known.insert(name.clone(), facts.clone());
                 }
@@ -110,7 +116,7 @@ impl Cache {
 
 /// The objects that a reference can mean.
 pub(super) fn meanings<'a>(known: &'a Known, reference: &'a Reference) -> impl Iterator<Item = &'a Fact> {
-    known.get(&reference.name).into_iter().flat_map(|facts| facts.iter()).filter(|fact| fact.answers(reference))
+    known.get(&reference.key).into_iter().flat_map(|facts| facts.iter()).filter(|fact| fact.answers(reference))
 }
 
 fn next_level(references: &[&Reference], known: &Known, seen: &mut HashSet<Reference>) -> Vec<Reference> {

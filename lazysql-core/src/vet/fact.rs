@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::{Definition, ObjectKind, Takes};
-use crate::classify::lex::{Lexed, Tokens};
+use crate::classify::lex::{Kind, Lexed, Tokens};
 use crate::classify::references::{self, Usage};
 use crate::classify::{Effect, Grammar, Reason, Verdict, body, grounds};
 
@@ -13,9 +13,17 @@ const MAX_NAME_BYTES: usize = 512;
 /// One use of a name.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub(super) struct Reference {
-    pub name: String,
+    pub key: Key,
     pub scope: Scope,
     pub usage: Usage,
+}
+
+/// What the catalog is asked about.
+#[derive(Debug, Clone, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(super) struct Key {
+    /// The database that the name says it is in.
+    pub database: Option<String>,
+    pub name: String,
 }
 
 /// Where a name is looked for.
@@ -39,8 +47,17 @@ pub(super) fn each_reference(
         let is_qualified = tokens.path_start(at) < at.saturating_sub(1)
             && tokens.is_name(at - 2)
             && !matches!(usage, Usage::RowAttribute | Usage::ValueAttribute);
-        let scope = if is_qualified { Scope::Schema(tokens.name(at - 2).into()) } else { bare.clone() };
-        Reference { name: if tokens.is(at, "!=") { "<>".into() } else { tokens.name(at).into() }, scope, usage }
+        let first = tokens.path_start(at);
+        let has_database = grammar.database_names().parts == Some(3)
+            && tokens.is_name(first)
+            && (first..at).filter(|&part| tokens.kind(part) == Kind::Dot).count() == 2;
+        let scope = match (is_qualified, has_database) {
+            (true, _) => Scope::Schema(tokens.name(at - 2).into()),
+            (false, true) => Scope::Anywhere,
+            (false, false) => bare.clone(),
+        };
+        let name = if tokens.is(at, "!=") { "<>".into() } else { tokens.name(at).into() };
+        Reference { key: Key { database: has_database.then(|| tokens.name(first).into()), name }, scope, usage }
     };
     references::each(grammar, tokens, |at, usage| {
         let found = if usage == Usage::RelationInString {
@@ -50,7 +67,7 @@ pub(super) fn each_reference(
         } else {
             reference(tokens, at, usage)
         };
-        if (1..=MAX_NAME_BYTES).contains(&found.name.len()) {
+        if (1..=MAX_NAME_BYTES).contains(&found.key.name.len()) {
             visit(at, found);
         }
     });
@@ -60,6 +77,7 @@ pub(super) fn each_reference(
 #[derive(Debug)]
 pub(super) struct Fact {
     pub object: Definition,
+    pub has_body: bool,
     /// The worst thing that it does itself.
     pub reason: Option<Reason>,
     /// What it uses in turn.
@@ -69,8 +87,10 @@ pub(super) struct Fact {
 }
 
 impl Fact {
-    pub fn new(grammar: &dyn Grammar, mut object: Definition) -> Self {
+    /// Judges an object of the connection's own database, or of another.
+    pub fn new(grammar: &dyn Grammar, mut object: Definition, database: Option<&str>) -> Self {
         let body = object.body.take();
+        let has_body = body.is_some();
         let mut databases = HashSet::new();
         if let Some(body) = body.as_deref().filter(|_| grammar.database_names().parts.is_some()) {
             crate::classify::databases::each(grammar, body, &mut |_, name| _ = databases.insert(name.to_owned()));
@@ -86,7 +106,7 @@ impl Fact {
         }
         let is_view = object.kind == ObjectKind::View;
         // A routine may run under a search path of its own.
-        let bare = if is_view && object.is_visible { Scope::Path } else { Scope::Anywhere };
+        let bare = if is_view && object.is_visible && database.is_none() { Scope::Path } else { Scope::Anywhere };
         let mut references = Vec::new();
         let mut distinct = HashSet::new();
         let mut read = |text: &str, counts: fn(&Reason) -> bool| {
@@ -94,7 +114,8 @@ impl Fact {
             let tokens = without_header(lexed.tokens(), is_view);
             let found = body::findings(tokens, &verdict).reasons;
             verdict.reasons.extend(found.into_iter().filter(counts).filter_map(as_hidden));
-            each_reference(grammar, tokens, &bare, |_, reference| {
+            each_reference(grammar, tokens, &bare, |_, mut reference| {
+                reference.key.database = reference.key.database.or(database.map(str::to_owned));
                 if distinct.insert(reference.clone()) {
                     references.push(reference);
                 }
@@ -113,7 +134,7 @@ impl Fact {
             }
         }
         let reason = verdict.reasons.into_iter().rev().max_by_key(|reason| reason.effect);
-        Self { object, reason, references, databases }
+        Self { object, has_body, reason, references, databases }
     }
 
     /// Whether `reference`, which has this object's name, can mean it.

@@ -42,6 +42,16 @@ struct Outcome {
     exists: bool,
     reason: Option<Reason>,
     keeps_changes: bool,
+    is_declared: bool,
+}
+
+/// What the clearing of a text's functions rests on.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Basis {
+    /// Each one's body was read.
+    Seen,
+    /// Some were taken at the catalog's word.
+    Declared,
 }
 
 impl Facts {
@@ -52,8 +62,10 @@ impl Facts {
         sql: &str,
         analysis: &mut Analysis,
         session: &mut dyn Session,
-    ) -> Result<()> {
-        let Some(grammar) = dialect.grammar().filter(|_| analysis.effect != Effect::Forbidden) else { return Ok(()) };
+    ) -> Result<Basis> {
+        let Some(grammar) = dialect.grammar().filter(|_| analysis.effect != Effect::Forbidden) else {
+            return Ok(Basis::Seen);
+        };
         let lexed = Lexed::new(grammar.lexicon(), sql);
         let split: Vec<_> =
             classify::statements(grammar, lexed.tokens()).map(|raw| (raw, raw.without_comments())).collect();
@@ -61,7 +73,7 @@ impl Facts {
         let may_move = analysis.statements.iter().any(|statement| statement.is_setting);
         let (references, sites) = collect(grammar, &statements, if may_move { &Scope::Anywhere } else { &Scope::Path });
         let known = match references.len() {
-            0 => return Ok(()),
+            0 => return Ok(Basis::Seen),
             1..=MAX_NAMES => self.cache.follow(grammar, references.iter().collect(), session).await?,
             _ => None,
         };
@@ -71,10 +83,10 @@ impl Facts {
                 statement.add(grounds::NOT_UNDERSTOOD.reason(&subject, statement.span.clone()));
             }
             analysis.effect = Effect::Write;
-            return Ok(());
+            return Ok(Basis::Seen);
         };
         if known.is_empty() && references.iter().all(|reference| reference.usage != Usage::Call) {
-            return Ok(());
+            return Ok(Basis::Seen);
         }
         let outcomes: Vec<_> = references.iter().map(|reference| outcome(&known, reference)).collect();
 
@@ -82,7 +94,7 @@ impl Facts {
         let is_unknown = |index: usize| references[index].usage == Usage::Call && !outcomes[index].exists;
         let may_read = |site: &&Site| analysis.statements.get(site.statement).is_some_and(has_unknown_function);
         let unknown = sites.iter().filter(may_read).map(|site| site.reference).filter(|&index| is_unknown(index));
-        let names: Vec<_> = unknown.map(|index| references[index].name.clone()).collect();
+        let names: Vec<_> = unknown.map(|index| references[index].key.name.clone()).collect();
         let safe: HashSet<_> = match names.is_empty() {
             true => HashSet::new(),
             false => session.catalog(CatalogQuery::SafeToCall(names)).await?.safe_to_call.into_iter().collect(),
@@ -91,7 +103,10 @@ impl Facts {
         for group in sites.chunk_by(|a, b| a.statement == b.statement) {
             let tokens = statements[group[0].statement];
             let Some(statement) = analysis.statements.get_mut(group[0].statement) else { continue };
-            if group.iter().all(|site| !is_unknown(site.reference) || safe.contains(&references[site.reference].name)) {
+            if group
+                .iter()
+                .all(|site| !is_unknown(site.reference) || safe.contains(&references[site.reference].key.name))
+            {
                 statement.reasons.retain(|reason| reason.code != grounds::UNKNOWN_FUNCTION.code);
                 statement.effect = statement.reasons.iter().map(|reason| reason.effect).max().unwrap_or(Effect::Read);
             }
@@ -101,7 +116,8 @@ impl Facts {
             }
         }
         analysis.effect = analysis.statements.iter().map(|statement| statement.effect).max().unwrap_or(analysis.effect);
-        Ok(())
+        let is_declared = !safe.is_empty() || outcomes.iter().any(|outcome| outcome.is_declared);
+        Ok(if is_declared { Basis::Declared } else { Basis::Seen })
     }
 
     /// Forgets everything, as after a write.
@@ -159,15 +175,16 @@ fn outcome(known: &Known, root: &Reference) -> Outcome {
     let mut seen = HashSet::new();
     while let Some(fact) = pending.pop() {
         outcome.keeps_changes |= fact.object.kind == ObjectKind::TableWithoutRollback;
+        outcome.is_declared |= fact.object.kind == ObjectKind::ReadingFunction && !fact.has_body;
         if fact.reason.as_ref().map(|reason| reason.effect) > outcome.reason.as_ref().map(|reason| reason.effect) {
             outcome.reason.clone_from(&fact.reason);
         }
         pending.extend(fact.references.iter().filter(|used| seen.insert(*used)).flat_map(|used| meanings(known, used)));
     }
     if let Some(reason) =
-        outcome.reason.as_mut().filter(|reason| !reason.message.starts_with(&format!("{} ", root.name)))
+        outcome.reason.as_mut().filter(|reason| !reason.message.starts_with(&format!("{} ", root.key.name)))
     {
-        reason.message = format!("behind {}, {}", root.name, reason.message);
+        reason.message = format!("behind {}, {}", root.key.name, reason.message);
     }
     outcome
 }
@@ -206,10 +223,10 @@ fn check_passwords(
 ) {
     let vocabulary = grammar.vocabulary();
     for fact in meanings(known, reference).filter(|fact| fact.object.kind == ObjectKind::Table) {
-        let secret = secrets::find(vocabulary, Some(&fact.object.schema), &reference.name.to_ascii_lowercase());
+        let secret = secrets::find(vocabulary, Some(&fact.object.schema), &reference.key.name.to_ascii_lowercase());
         if statement.effect == Effect::Read && secret.is_some_and(|it| secrets::is_exposed(vocabulary, tokens, at, it))
         {
-            statement.add(grounds::PASSWORDS.reason(&reference.name, tokens.span(at)));
+            statement.add(grounds::PASSWORDS.reason(&reference.key.name, tokens.span(at)));
         }
     }
 }

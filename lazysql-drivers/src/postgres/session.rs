@@ -86,6 +86,7 @@ impl Session for PostgresSession {
         match query {
             CatalogQuery::Definitions(names) => self.definitions(&names).await,
             // Every function is in the catalog.
+            CatalogQuery::DefinitionsIn(..) => Ok(Catalog::default()),
             CatalogQuery::SafeToCall(names) => Ok(Catalog { safe_to_call: names, ..Catalog::default() }),
             CatalogQuery::Objects { schema, depth } => self.objects(schema.as_deref(), depth).await.map(Catalog::from),
             CatalogQuery::Sketch { .. } => Ok(Catalog::default()),

@@ -1,5 +1,6 @@
 //! Transact-SQL. SQL Server has no read-only transaction, so a query is a read only if every word is accounted for.
 
+mod plan;
 mod select;
 mod split;
 mod tables;
@@ -28,6 +29,15 @@ const LEXICON: Lexicon = Lexicon {
     ..Lexicon::STANDARD
 };
 
+impl MsSql {
+    /// The single statements of one [`Statement`](crate::classify::Statement), which holds several where variables or
+    /// control flow tie them together. A procedure, function or trigger is one, with its body.
+    pub fn parts(unit: Tokens<'_>) -> impl Iterator<Item = Tokens<'_>> {
+        let is_module = split::defines_module(unit);
+        is_module.then_some(unit).into_iter().chain(split::parts(if is_module { unit.slice(0..0) } else { unit }))
+    }
+}
+
 impl Dialect for MsSql {
     fn name(&self) -> &'static str {
         "mssql"
@@ -51,7 +61,16 @@ impl Dialect for MsSql {
 
     fn insert(&self, insert: &super::Insert<'_>) -> String {
         let keys: Vec<_> = insert.keys.iter().map(|key| format!("inserted.{key}")).collect();
-        insert.with(&if keys.is_empty() { String::new() } else { format!(" OUTPUT {}", keys.join(", ")) })
+        // The server refuses OUTPUT on a table with a trigger.
+        insert.with(&if keys.is_empty() || insert.has_triggers {
+            String::new()
+        } else {
+            format!(" OUTPUT {}", keys.join(", "))
+        })
+    }
+
+    fn planner(&self) -> Option<&dyn crate::plan::Planner> {
+        Some(self)
     }
 
     fn grammar(&self) -> Option<&dyn Grammar> {
@@ -179,7 +198,9 @@ fn set(statement: Tokens<'_>, verdict: &mut Verdict<'_>) {
             _ => verdict.add(&grounds::SESSION_SETTING, statement),
         }
     }
-    verdict.role = Role::Setting;
+    // A transaction can't become a snapshot once it has begun.
+    let is_early = statement.has(1, "transaction isolation level snapshot");
+    verdict.role = if is_early { Role::EarlySetting } else { Role::Setting };
 }
 
 /// A call of the procedure named at `start`, or of a string.
