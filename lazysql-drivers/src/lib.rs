@@ -6,6 +6,8 @@ mod collected;
 mod create_table;
 #[cfg(any(feature = "postgres", feature = "mysql", feature = "sqlite"))]
 mod drive;
+#[cfg(feature = "mssql")]
+mod mssql;
 #[cfg(feature = "mysql")]
 mod mysql;
 #[cfg(all(test, feature = "postgres", feature = "mysql", feature = "sqlite"))]
@@ -18,10 +20,12 @@ mod server_url;
 mod settings;
 #[cfg(feature = "sqlite")]
 mod sqlite;
-#[cfg(any(feature = "postgres", feature = "mysql"))]
+#[cfg(any(feature = "postgres", feature = "mysql", feature = "mssql"))]
 mod tls;
 
 use lazysql_core::driver::Registry;
+#[cfg(feature = "mssql")]
+pub use mssql::MsSql;
 #[cfg(feature = "mysql")]
 pub use mysql::MySql;
 #[cfg(feature = "postgres")]
@@ -36,6 +40,8 @@ pub fn registry() -> Registry {
     let registry = registry.with(Postgres);
     #[cfg(feature = "mysql")]
     let registry = registry.with(MySql);
+    #[cfg(feature = "mssql")]
+    let registry = registry.with(MsSql);
     #[cfg(feature = "sqlite")]
     let registry = registry.with(Sqlite);
     registry

@@ -24,6 +24,20 @@ pub trait Engine: 'static {
     const NUMBERED_KEY: &str;
     /// Whether a rollback undoes `CREATE TABLE`.
     const UNDOES_DDL: bool;
+    /// What opens a transaction.
+    const BEGIN: &str = "BEGIN";
+    /// What stands before a string that may hold any character.
+    const UNICODE: &str = "";
+
+    /// The clause after ORDER BY that keeps the first rows.
+    fn first(rows: u32) -> String {
+        format!("LIMIT {rows}")
+    }
+
+    /// An expression for a 64-bit integer.
+    fn integer(value: i64) -> String {
+        value.to_string()
+    }
 
     /// Makes an empty database with this name, on the server or in `dir`, and returns its URL.
     async fn create(name: &str, dir: &std::path::Path) -> String;

@@ -9,6 +9,8 @@ mod cases;
 mod credulous;
 mod crud;
 mod harness;
+#[cfg(feature = "mssql")]
+mod mssql;
 #[cfg(feature = "mysql")]
 mod mysql;
 #[cfg(feature = "postgres")]
@@ -21,10 +23,14 @@ mod servers;
 mod sqlite;
 mod writes;
 
-/// Makes a test of each named check, on a database of its own.
+/// Makes a test of each named check, on a database of its own. `[Engine, attribute]` gives each an attribute.
 macro_rules! checks {
-    ($engine:ty, $module:ident: $($check:ident,)*) => {$(
+    ($engine:ident, $($rest:tt)*) => {
+        $crate::checks! { [$engine, cfg(test)], $($rest)* }
+    };
+    ([$engine:ty, $attribute:meta], $module:ident: $($check:ident,)*) => {$(
         #[tokio::test]
+        #[$attribute]
         async fn $check() {
             $crate::$module::$check(&$crate::harness::Db::<$engine>::new().await).await;
         }
@@ -33,7 +39,7 @@ macro_rules! checks {
 
 /// The checks that every driver must pass.
 macro_rules! suite {
-    ($engine:ty) => {
+    ($engine:tt) => {
         $crate::checks! { $engine, reads:
             values_are_exact,
             null_and_empty_text_stay_distinct,
@@ -69,7 +75,7 @@ macro_rules! suite {
 
 /// The further checks for a driver that has a server.
 macro_rules! server_suite {
-    ($engine:ty) => {
+    ($engine:tt) => {
         $crate::checks! { $engine, servers:
             notices_are_passed_on,
             a_cancelled_read_is_gone_from_the_server,

@@ -11,10 +11,12 @@ use crate::harness::{Client, Db, Engine, has, ok, says};
 pub const MILLION_ROWS: &str = "SELECT a.id, b.name FROM items a, items b, items c, items d, items e, items f";
 
 pub async fn values_are_exact<E: Engine>(db: &Db<E>) {
+    let [safe, unsafe_in_javascript] = [9007199254740991, 9007199254740993].map(E::integer);
+    let text = format!("{}'it''s; -- é 😀'", E::UNICODE);
     let everywhere = [
-        ("9007199254740991", json!(9007199254740991_i64)),
-        ("9007199254740993", json!("9007199254740993")),
-        ("'it''s; -- é 😀'", json!("it's; -- é 😀")),
+        (&*safe, json!(9007199254740991_i64)),
+        (&*unsafe_in_javascript, json!("9007199254740993")),
+        (&*text, json!("it's; -- é 😀")),
     ];
     let parameter = E::PLACEHOLDERS[0];
     for (expression, value) in everywhere.into_iter().chain(E::values()) {
@@ -60,12 +62,12 @@ pub async fn nothing_escapes_the_row_cap<E: Engine>(db: &Db<E>) {
         "/* first */ -- a comment\nSELECT id FROM items ORDER BY id -- last",
         "WITH kept AS (SELECT id FROM items) SELECT id FROM kept ORDER BY id",
         "SELECT id FROM items WHERE id < 4 UNION SELECT id FROM items ORDER BY id",
-        "SELECT id FROM items ORDER BY id LIMIT 9;",
+        &format!("SELECT id FROM items ORDER BY id {};", E::first(9)),
     ] {
         let answer = db.query(Request::new(sql).max_rows(5)).await;
         has(&answer, json!({"truncated": true, "rows": [[1], [2], [3], [4], [5]]}));
     }
-    let exact = db.query(Request::new("SELECT id FROM items ORDER BY id LIMIT 2").max_rows(2)).await;
+    let exact = db.query(Request::new(format!("SELECT id FROM items ORDER BY id {}", E::first(2))).max_rows(2)).await;
     has(&exact, json!({"truncated": null, "rows": [[1], [2]]}));
     assert_eq!(db.rows("SELECT count(*) FROM (SELECT id FROM items) every").await, json!([[10]]));
 }

@@ -47,13 +47,15 @@ pub async fn a_failing_migration_says_what_stayed<E: Engine>(db: &Db<E>) {
 }
 
 pub async fn a_script_in_its_own_transaction_is_one_write<E: Engine>(db: &Db<E>) {
-    let answer = ok(db.write(&format!("BEGIN; {RESTOCK}; SELECT max(stock) FROM items; {RESTOCK}; COMMIT;")).await);
+    let begin = E::BEGIN;
+    let answer = ok(db.write(&format!("{begin}; {RESTOCK}; SELECT max(stock) FROM items; {RESTOCK}; COMMIT;")).await);
     assert_eq!((&answer["rowsAffected"], &answer["results"][1]["rows"]), (&json!(6), &json!([[1]])));
     assert_eq!(db.stock().await, 6);
 }
 
 pub async fn no_transaction_outlives_a_call<E: Engine>(db: &Db<E>) {
-    for sql in ["BEGIN", "ROLLBACK", "COMMIT", &format!("BEGIN; {RESTOCK}"), &format!("BEGIN; {RESTOCK}; ROLLBACK")] {
+    let open = format!("{}; {RESTOCK}", E::BEGIN);
+    for sql in [E::BEGIN, "ROLLBACK", "COMMIT", &open, &format!("{open}; ROLLBACK")] {
         has(&db.write(sql).await, json!({"status": "blocked"}));
     }
     assert_eq!(db.stock().await, 0);

@@ -12,5 +12,7 @@ mod explore;
 mod harness;
 mod log;
 mod mcp;
+#[cfg(feature = "mssql")]
+mod mssql;
 mod schema;
 mod shell;

@@ -1,0 +1,5 @@
+SELECT o.object_id, OBJECT_DEFINITION(o.object_id), CAST(i.seed_value AS nvarchar(40)),
+  CAST(i.increment_value AS nvarchar(40))
+FROM sys.objects o
+LEFT JOIN sys.identity_columns i ON i.object_id = o.object_id
+WHERE {filter};
