@@ -17,12 +17,15 @@ const REMEMBER: [&str; 2] = ["BEGIN", include_str!("pooled_remember.sql")];
 /// Undoes whatever was set since.
 pub(super) const GIVE_BACK: &str = include_str!("pooled_give_back.sql");
 
+/// Drops that note, where nothing else has to be undone.
+pub(super) const FORGET: &str = "RESET lazysql.found";
+
 pub(super) struct Borrowed {
     settings: Settings,
     /// The script's statements whose settings outlast their transaction, with their parameters.
     carried: Vec<(String, Vec<Option<Value<'static>>>)>,
     /// Whether the script may have set anything, also out of sight.
-    pub may_have_set: bool,
+    may_have_set: bool,
 }
 
 impl Borrowed {
@@ -34,6 +37,11 @@ impl Borrowed {
     pub fn transaction(&self, begin: &str) -> Result<Request> {
         let request = Request::new().commands(REMEMBER)?.commands(["COMMIT", begin])?;
         self.repeat(request.commands(self.settings.commands("LOCAL"))?)
+    }
+
+    /// What must follow `COMMIT`, in the same request.
+    pub fn after_commit(&self) -> &'static str {
+        if self.may_have_set { GIVE_BACK } else { FORGET }
     }
 
     /// Whether a statement that runs outside a transaction needs [`Self::session`].

@@ -120,7 +120,7 @@ impl WriteTx for PostgresWrite {
 
     async fn commit(&mut self) -> Committed {
         let was_open = self.wire.state == State::InTransaction;
-        let give_back = self.borrowed.as_ref().filter(|borrowed| borrowed.may_have_set).map(|_| pooled::GIVE_BACK);
+        let give_back = self.borrowed.as_ref().map(Borrowed::after_commit);
         let answered = self.wire.run(std::iter::once("COMMIT").chain(give_back)).await;
         match answered {
             _ if was_open && self.wire.answer.committed => Committed::Yes,
@@ -137,7 +137,8 @@ impl WriteTx for PostgresWrite {
         }
         if self.wire.state == State::InTransaction {
             // If this fails the connection is gone, and the server rolls back by itself.
-            let _ = self.wire.run(["ROLLBACK"]).await;
+            let _ =
+                self.wire.run(std::iter::once("ROLLBACK").chain(self.borrowed.as_ref().map(|_| pooled::FORGET))).await;
         }
         RolledBack::Yes
     }

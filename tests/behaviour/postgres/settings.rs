@@ -17,7 +17,8 @@ const TENANTS: &str = r#"CREATE SCHEMA "My shop" AUTHORIZATION pg_monitor;
     CREATE POLICY own ON "My shop".items USING (tenant = current_setting('app.tenant'))"#;
 
 /// All that another client could notice of its session.
-const STATE: &str = "SELECT (pg_backend_pid(), current_user, coalesce(current_setting('app.tenant', true), ''), \
+const STATE: &str = "SELECT (pg_backend_pid(), current_user, \
+    concat(current_setting('app.tenant', true), current_setting('lazysql.found', true)), \
     string_agg(setting, ' ' ORDER BY name)) FROM pg_settings WHERE name !~ '^(application_name|plpgsql)'";
 
 async fn holds_for_reads_and_writes(db: &Db, url: &str) {
@@ -65,6 +66,7 @@ async fn they_hold_behind_a_pooler_and_reach_no_other_client() {
         "SET search_path = pg_catalog; SET lock_timeout = 1000; DELETE FROM public.items WHERE id = 1",
         "SELECT set_config('app.tenant', 'b', false); DELETE FROM items WHERE id = 2",
         "CALL unseen()",
+        "DELETE FROM items WHERE id = 3",
     ] {
         ok(plain.write(script).await);
         assert_eq!(Postgres::direct(&url, STATE).await, before, "{script}");
