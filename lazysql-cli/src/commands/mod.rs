@@ -6,6 +6,7 @@ mod completions;
 pub(crate) mod connection;
 mod count;
 mod demo;
+mod doctor;
 mod explain;
 mod head;
 mod list;
@@ -66,6 +67,8 @@ pub(crate) enum Command {
     #[cfg(unix)]
     #[command(hide = true)]
     Deputy,
+    /// Check the whole setup, and say how to fix what is wrong
+    Doctor,
     /// List the connections
     List,
     /// Show the audit log
@@ -107,6 +110,7 @@ impl Command {
             Self::Harden(args) => hardened::setup::run(app, args).await,
             #[cfg(unix)]
             Self::Deputy => hardened::deputy::run(app).await,
+            Self::Doctor => doctor::run(app).await,
             Self::List => list::run(app),
             Self::Log(args) => log::run(app, &args),
         }

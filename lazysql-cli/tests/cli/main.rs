@@ -8,6 +8,7 @@ mod config;
 mod connecting;
 mod connections;
 mod crashes;
+mod doctor;
 mod explore;
 mod harness;
 mod log;

@@ -18,6 +18,8 @@ use crate::Connections;
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Stage {
+    /// Reading the connection from the config, with its variables.
+    Config,
     /// Fetching the password.
     Secret,
     /// Opening the SSH tunnel.
@@ -179,6 +181,11 @@ impl Connections {
 
     /// Fetches the password and then opens the tunnel, so that a failure is known to be of one or the other.
     async fn prepare(&self, connection: &Connection, report: &mut ConnectionReport) -> Result<Target, Failure> {
+        if let Some(problem) = &connection.problem {
+            // Its target is unreliable.
+            report.target.clone_from(&report.name);
+            return Err((Stage::Config, problem.clone()));
+        }
         let mut connection = connection.clone();
         let tunnel = connection.target.tunnel.take();
         connection.target = self.reach(&connection).await.map_err(|error| (Stage::Secret, error))?;

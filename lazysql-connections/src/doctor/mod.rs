@@ -1,17 +1,71 @@
-//! Finds out why something doesn't work.
+//! Finds out why something doesn't work: [`Connections::test`] for one connection, [`Connections::doctor`] for all.
 
 mod connection;
+mod permissions;
+
+use std::path::PathBuf;
 
 pub use connection::{ConnectionReport, Stage, Step};
 use futures_util::{StreamExt, stream};
-use lazysql_core::config::Connection;
+use lazysql_core::Error;
+use lazysql_core::config::{Connection, Resolver};
+pub use permissions::Permissions;
+use serde::Serialize;
 
 use crate::Connections;
 
 /// How many connections are tested at a time.
 const AT_ONCE: usize = 32;
 
+/// Everything that the doctor checked.
+#[derive(Debug, Clone, Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Report {
+    /// lazysql's own version.
+    pub version: &'static str,
+    /// The files that connections come from.
+    pub config: Vec<PathBuf>,
+    /// Why they can't be used. No connection is tested then.
+    pub config_error: Option<Error>,
+    /// What is too open, or too closed, in the data folder.
+    pub permissions: Permissions,
+    /// Each enabled connection.
+    pub connections: Vec<ConnectionReport>,
+    /// The names of the others.
+    pub disabled: Vec<String>,
+}
+
+impl Report {
+    /// Whether nothing failed. Warnings are no failures.
+    pub fn is_healthy(&self) -> bool {
+        self.config_error.is_none()
+            && self.permissions.unwritable.is_empty()
+            && self.connections.iter().all(|connection| connection.error.is_none())
+    }
+}
+
 impl Connections {
+    /// Checks the config, its permissions and every connection. It changes nothing.
+    pub async fn doctor(&self) -> Report {
+        let data_dir = self.path().parent().unwrap_or(self.path());
+        let mut report = Report {
+            version: env!("CARGO_PKG_VERSION"),
+            config: self.paths(),
+            permissions: Permissions::of(data_dir),
+            ..Report::default()
+        };
+        match self.config().and_then(|config| config.listed(self.registry())) {
+            Ok(listed) => {
+                let (enabled, disabled): (Vec<_>, _) = listed.into_iter().partition(|connection| connection.enabled);
+                report.connections = self.test_all(enabled).await;
+                report.disabled = disabled.into_iter().map(|connection| connection.name).collect();
+            }
+            Err(error) => report.config_error = Some(error),
+        }
+        report
+    }
+
     /// Tests several connections at a time, and keeps their order.
     pub async fn test_all(&self, connections: Vec<Connection>) -> Vec<ConnectionReport> {
         let tests = connections.into_iter().map(|connection| async move { self.test(&connection).await });

@@ -1,0 +1,46 @@
+//! `lazysql doctor`
+
+use lazysql_connections::doctor::{Permissions, Report};
+use lazysql_core::{Error, Result, text};
+
+use super::connection::test::{conclude, describe};
+use crate::app::App;
+use crate::output::Exit;
+
+pub(super) async fn run(app: &App) -> Result<Exit> {
+    let report = app.connections()?.doctor().await;
+    let exit = conclude(app, &report, report.is_healthy(), || words(&report));
+    Ok(if report.config_error.is_some() { Exit::Usage } else { exit })
+}
+
+fn line(verdict: &str, detail: &str) -> String {
+    format!("  {verdict:<8}{}\n", text::visible_line(detail))
+}
+
+fn failure(error: &Error) -> String {
+    line("FAILED", &error.message) + &error.help.as_deref().map(|help| line("", help)).unwrap_or_default()
+}
+
+fn words(report: &Report) -> String {
+    let mut words = format!("lazysql {}\n\nConfig\n", report.version);
+    match &report.config_error {
+        Some(error) => words += &failure(error),
+        None => {
+            let verdict = |exists| if exists { "ok" } else { "absent" };
+            words.extend(report.config.iter().map(|path| line(verdict(path.exists()), &path.to_string_lossy())));
+            if report.connections.is_empty() && report.disabled.is_empty() {
+                words += &line("", "There is no connection yet; run: lazysql connection add NAME URL");
+            }
+        }
+    }
+    words += "\nPermissions\n";
+    let Permissions { shared, unwritable, .. } = &report.permissions;
+    words.extend(unwritable.iter().map(failure));
+    words.extend(shared.iter().map(|problem| line("warning", &problem.to_string())));
+    if shared.is_empty() && unwritable.is_empty() {
+        words += &line("ok", "only you can open the data folder");
+    }
+    words.extend(report.connections.iter().map(|connection| format!("\n{}", describe(connection))));
+    words.extend(report.disabled.iter().map(|name| format!("\n{name}: disabled, so not tested\n")));
+    words
+}
