@@ -48,7 +48,7 @@ pub(super) async fn run(app: &App, args: Args) -> Result<Exit> {
     };
     let gate = builder.on_warning(move |warning| output.remark(&format!("warning: {warning}"))).build()?;
     // A bad config stops the server here, where the client shows why. Later damage fails each call instead.
-    if let Err(error) = gate.connections() {
+    if let Err(error) = gate.check_config() {
         return Ok(output.fail(error));
     }
     let mut options = lazysql_mcp::Options::default();

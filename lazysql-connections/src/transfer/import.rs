@@ -12,7 +12,7 @@ use serde_json::{Map, Value as Json};
 use toml_edit::{Array, InlineTable, TableLike, Value};
 
 use crate::Connections;
-use crate::edit::draft::{Draft, PASSWORD_KEYS, wrong_name};
+use crate::edit::draft::{Draft, PASSWORD_KEYS};
 use crate::edit::{layout, url};
 
 const MOST_CONNECTIONS: usize = 2_000;
@@ -97,6 +97,8 @@ impl Connections {
             entry = super::lazy_sql::convert(&entry, notes)?;
         }
         let name = entry.shift_remove("name").and_then(|name| name.as_str().map(str::to_owned));
+        let wrong_name =
+            || invalid("its `name` is missing, or can't be a name", "use letters, digits, `_`, `-` and `.`");
         let name = name.filter(|name| config::is_name(name)).ok_or_else(wrong_name)?;
         if entry.contains_key("password_command") && !options.allow_commands {
             let cause = format!("`{name}` has a `password_command`, which would run on this machine");

@@ -98,6 +98,9 @@ impl Template {
             probe => probe?,
         };
         let holds_password = self.holds(probe.password.as_ref());
+        if self.variables().next().is_none() {
+            return Ok(Expanded { target: Ok(probe), missing_password: None, holds_password });
+        }
         let shown = probe.to_string();
         if let Some((_, name, _)) =
             self.each_variable().find(|(n, _, it)| it.is_none() && shown.contains(&stand_in(*n)))

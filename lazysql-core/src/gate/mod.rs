@@ -85,6 +85,12 @@ impl Gate {
         self.0.resolver.config()?.usable(&self.0.registry)
     }
 
+    /// Fails if the config, or the one URL given in its place, can't be read. No connection is looked at further.
+    pub fn check_config(&self) -> Result<()> {
+        let config = self.0.resolver.config()?;
+        config.environment.url.iter().try_for_each(|url| self.0.registry.parse(url.expose()).map(drop))
+    }
+
     /// The connection that a request with this `connection` would use.
     pub fn connection(&self, name: Option<&str>) -> Result<Connection> {
         self.0.resolver.config()?.select(name, self.0.direct_targets, &self.0.registry)

@@ -108,18 +108,27 @@ fn a_query_reaches_postgres_over_verified_tls_and_its_password_shows_nowhere() {
 
 #[test]
 fn a_tunnel_carries_a_cancel_is_reopened_and_dies_with_its_process() {
-    for (variable, sleep, running) in [
+    for (variable, sleep, column, running) in [
         (
             "LAZY_SQL_TEST_POSTGRES_URL",
             "pg_sleep",
+            "query",
             "SELECT count(*) FROM pg_stat_activity WHERE state = 'active' AND query",
         ),
-        ("LAZY_SQL_TEST_MYSQL_URL", "sleep", "SELECT count(*) FROM information_schema.processlist WHERE info"),
+        ("LAZY_SQL_TEST_MYSQL_URL", "sleep", "info", "SELECT count(*) FROM information_schema.processlist WHERE info"),
     ] {
         let (_bastion, home) = Bastion::start(Home::empty());
         let (url, slow) = (server_url(variable), format!("SELECT {sleep}(28.{})", fastrand::u32(..)));
-        let running = || home.json(&["query", &url, &format!("{running} = '{slow}'")])["rows"][0][0] == 1;
+        let running = || {
+            home.json(&[
+                "query",
+                &url,
+                &format!("{running} LIKE concat('%{slow}', '%') AND {column} NOT LIKE '%concat%'"),
+            ])["rows"][0][0]
+                == 1
+        };
         home.config(&format!("[db.far]\nurl = '{url}'\nssh = 'bastion'"));
+        home.run(&["query", "far", "SELECT 1"]).exits(0);
         let mut mcp = Mcp::start(&home, &[]);
         let (call, began) = (mcp.begin("query", json!({"sql": slow})), std::time::Instant::now());
         until("the query ran", running);
