@@ -107,13 +107,15 @@ impl Connections {
         if subject.target.to_string() != pending.target {
             return Err(refusal("the request no longer means the database that it shows", "reject it"));
         }
+        // A second name must be no way around a hardened entry, or one with a policy.
+        let is_guarded = subject.read_only || subject.hardened || subject.rules != Default::default();
         let changes = url.map(|url| Changes {
             url: Some(Secret::new(url)),
             password: match consent.password {
                 Some(password) => Some(Password::Store(password)),
                 None => (!matches!(subject.target.address, Address::File(_))).then_some(Password::Empty),
             },
-            read_only: (subject.read_only || !consent.allow_writes).then_some(true),
+            read_only: (is_guarded || !consent.allow_writes).then_some(true),
             log_results: (!subject.log_results).then_some(false),
             terse_errors: subject.terse_errors.then_some(true),
             environment: subject.environment,
