@@ -58,7 +58,7 @@ pub(crate) enum Command {
     Classify(classify::Args),
     /// Add, change, test, import and export connections
     #[command(subcommand)]
-    Connection(connection::Command),
+    Connection(Box<connection::Command>),
     /// Accept the content of this project's .lazy-sql.toml
     Trust(trust::Args),
     /// Under sudo: move a connection's writing login to root, so that only `sudo lazysql apply` can write
@@ -104,7 +104,7 @@ impl Command {
             Self::Proposal(command) => proposal::run(app, command).await,
             Self::Apply(args) => apply::run(app, args).await,
             Self::Classify(args) => classify::run(app, args),
-            Self::Connection(command) => connection::run(app, command).await,
+            Self::Connection(command) => connection::run(app, *command).await,
             Self::Trust(args) => trust::run(app, &args).await,
             #[cfg(unix)]
             Self::Harden(args) => hardened::setup::run(app, args).await,

@@ -34,7 +34,7 @@ pub(super) async fn run(app: &App, args: &Args) -> Result<Exit> {
         return Ok(conclude(app, &json!({"path": path, "trusted": false}), true, words));
     }
     let grants = connections.grants(&catalog)?;
-    let mut shown = lines(&[path.clone()]) + &grants.iter().map(describe).collect::<String>();
+    let mut shown = lines([&path]) + &grants.iter().map(describe).collect::<String>();
     if let Some(terminal) = Terminal::open(false).filter(|_| !args.dry_run) {
         terminal.say(&std::mem::take(&mut shown));
         let answer = terminal.ask("Trust this content? [y/N] ").await.unwrap_or_default();
