@@ -1,6 +1,6 @@
 //! Times lazysql through each interface, beside the bare drivers. `scripts/bench` runs it.
 //!
-//! An argument keeps only the groups whose name contains it: `classify`, `library`, `mcp` or `cli`.
+//! An argument keeps only the groups whose name contains it: `classify`, `lint`, `library`, `mcp` or `cli`.
 
 #![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic)]
 
@@ -8,6 +8,7 @@ mod classify;
 mod cli;
 mod database;
 mod library;
+mod lint;
 mod mcp;
 
 use std::time::{Duration, Instant};
@@ -40,6 +41,9 @@ async fn main() {
     let wants = |group: &str| group.contains(&filter);
     if wants("classify") {
         classify::run().await;
+    }
+    if wants("lint") {
+        lint::run().await;
     }
     if !["library", "mcp", "cli"].into_iter().any(wants) {
         return;

@@ -2,10 +2,11 @@
 
 use lazysql_connections::Connections;
 use lazysql_core::config::Environment;
+use lazysql_core::dialect::{self, Dialect};
 use lazysql_core::driver::Registry;
 use lazysql_core::gate::{Caller, Gate, GateBuilder, Request};
 use lazysql_core::render::Format;
-use lazysql_core::{Response, Result};
+use lazysql_core::{Code, Error, Response, Result, text};
 
 use crate::output::Output;
 
@@ -30,6 +31,17 @@ impl App {
 
     pub(crate) fn connections(&self) -> Result<Connections> {
         Connections::new(self.environment.clone(), self.registry.clone())
+    }
+
+    /// The dialect of this name: a built-in one, or a driver's.
+    pub(crate) fn dialect(&self, name: &str) -> Result<&dyn Dialect> {
+        let mut dialects: Vec<&dyn Dialect> = dialect::built_in().to_vec();
+        dialects.extend(self.registry.drivers().map(|driver| driver.dialect()));
+        dialects.iter().copied().find(|dialect| dialect.name().eq_ignore_ascii_case(name)).ok_or_else(|| {
+            let names: std::collections::BTreeSet<_> = dialects.iter().map(|dialect| dialect.name()).collect();
+            Error::new(Code::InvalidArgument, format!("`{}` is not a dialect", text::excerpt(name, 20)))
+                .help(format!("use one of {}", Vec::from_iter(names).join(", ")))
+        })
     }
 
     pub(crate) fn builder(&self) -> GateBuilder {

@@ -19,6 +19,7 @@ mod error;
 pub mod gate;
 #[cfg(feature = "gate")]
 pub mod impact;
+pub mod lint;
 #[cfg(feature = "gate")]
 pub mod plan;
 #[cfg(feature = "gate")]
@@ -29,11 +30,12 @@ pub mod render;
 mod response;
 #[cfg(feature = "gate")]
 pub mod review;
-mod rules;
+pub mod rules;
 #[cfg(feature = "gate")]
 pub mod schema;
 #[cfg(feature = "gate")]
 pub mod storage;
+mod syntax;
 pub mod text;
 mod value;
 #[cfg(feature = "gate")]

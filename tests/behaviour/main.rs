@@ -11,6 +11,7 @@ mod crud;
 mod harness;
 #[cfg(feature = "mssql")]
 mod mssql;
+mod lint;
 #[cfg(feature = "mysql")]
 mod mysql;
 #[cfg(feature = "postgres")]

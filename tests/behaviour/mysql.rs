@@ -1,5 +1,6 @@
 //! The suite on MySQL or MariaDB, and the checks that only they need.
 
+mod lint;
 #[cfg(unix)]
 mod logins;
 #[cfg(unix)]

@@ -1,5 +1,6 @@
 //! The suite on PostgreSQL, and the checks that only it needs.
 
+mod lint;
 #[cfg(unix)]
 mod logins;
 #[cfg(unix)]

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use lazysql_core::{Code, Error, Result, dialect, text};
+use lazysql_core::{Result, text};
 
 use crate::app::App;
 use crate::input::SqlSource;
@@ -18,16 +18,7 @@ pub(crate) struct Args {
 }
 
 pub(super) fn run(app: &App, args: Args) -> Result<Exit> {
-    let mut dialects: Vec<&dyn dialect::Dialect> = dialect::built_in().to_vec();
-    dialects.extend(app.registry.drivers().map(|driver| driver.dialect()));
-    let Some(dialect) = dialects.iter().find(|dialect| dialect.name().eq_ignore_ascii_case(&args.dialect)) else {
-        let names: std::collections::BTreeSet<_> = dialects.iter().map(|dialect| dialect.name()).collect();
-        return Err(Error::new(
-            Code::InvalidArgument,
-            format!("`{}` is not a dialect", text::excerpt(&args.dialect, 20)),
-        )
-        .help(format!("use one of {}", Vec::from_iter(names).join(", "))));
-    };
+    let dialect = app.dialect(&args.dialect)?;
     let sql = args.source.read()?;
     let analysis = dialect.analyze(&sql);
     if app.output.json {

@@ -9,6 +9,7 @@ mod demo;
 mod doctor;
 mod explain;
 mod head;
+mod lint;
 mod list;
 mod log;
 mod mcp;
@@ -69,6 +70,8 @@ pub(crate) enum Command {
     Deputy,
     /// Check the whole setup, and say how to fix what is wrong
     Doctor,
+    /// Check migrations and other SQL files for data loss, locks and broken deploys, without a database
+    Lint(lint::Args),
     /// List the connections
     List,
     /// Show the audit log
@@ -111,6 +114,7 @@ impl Command {
             #[cfg(unix)]
             Self::Deputy => hardened::deputy::run(app).await,
             Self::Doctor => doctor::run(app).await,
+            Self::Lint(args) => lint::run(app, args),
             Self::List => list::run(app),
             Self::Log(args) => log::run(app, &args),
         }

@@ -11,6 +11,7 @@ mod crashes;
 mod doctor;
 mod explore;
 mod harness;
+mod lint;
 mod log;
 mod mcp;
 #[cfg(feature = "mssql")]

@@ -1,7 +1,7 @@
 //! Looks inside routine bodies, anonymous blocks and dynamic SQL for what is forbidden.
 
 use super::lex::{Kind, Lexed, Tokens};
-use super::{Effect, Reason, Role, Span, Verdict, Warning, grounds, hazards};
+use super::{Effect, Grammar, Reason, Role, Span, Verdict, grounds, hazards};
 
 /// How deep strings within strings are followed. Each level reads the text once more.
 const MAX_NESTING: usize = 3;
@@ -43,11 +43,6 @@ fn adopt(found: Verdict<'_>, context: Context, string: Option<&Span>, verdict: &
     for reason in found.reasons.into_iter().filter(|reason| context.refuses(reason)) {
         verdict.push(Reason { span: string.cloned().unwrap_or(reason.span), ..reason });
     }
-    for warning in found.warnings.into_iter().filter(|_| context == Context::Immediate) {
-        if !matches!(&*warning.rule, "not_atomic" | "hidden_effects") {
-            verdict.warnings.push(Warning { span: string.cloned().unwrap_or(warning.span), ..warning });
-        }
-    }
 }
 
 /// Judges the strings among `tokens` as code: each alone, and all of them joined as a concatenation would.
@@ -79,28 +74,15 @@ fn text(source: &str, span: Span, context: Context, verdict: &mut Verdict<'_>) {
 /// Every ground that the statements in some procedural code give.
 pub(crate) fn findings<'g>(tokens: Tokens<'_>, outer: &Verdict<'g>) -> Verdict<'g> {
     let grammar = outer.grammar;
-    let vocabulary = grammar.vocabulary();
     let mut verdict = Verdict::new(grammar, outer.depth + 1);
     if outer.depth >= MAX_NESTING {
         return verdict;
     }
-    let mut rest = tokens;
-    while !rest.is_empty() {
-        let fragment = rest.slice(0..rest.until(Kind::Semicolon));
-        rest = rest.skip(fragment.len() + 1);
-        let start = fragment.level(0).find(|&at| {
-            (at == 0 || fragment.is_any(at - 1, LEADERS))
-                && (vocabulary.tables.verbs.is_empty() || vocabulary.entry(fragment, at).is_verb)
-                && !fragment.is_any(at, LEADERS)
-                && !fragment.is_any(at, &["end", "declare", "if", "case", "while", "for"])
-                && !fragment.is_any(at + 1, &[":=", "=", "else", "end", "when"])
-                && !(fragment.is_any(at, &["replace", "insert", "truncate"]) && fragment.is(at + 1, "("))
-        });
-        hazards::scan(fragment.slice(0..start.unwrap_or(fragment.len())), &mut verdict);
-        if let Some(statement) = start.map(|start| fragment.skip(start)) {
+    for (lead, statement) in fragments(grammar, tokens) {
+        hazards::scan(lead, &mut verdict);
+        if !statement.is_empty() {
             verdict.role = Role::Plain;
             verdict.judge(statement);
-            crate::rules::check(statement, &mut verdict);
             if matches!(verdict.role, Role::Begin | Role::Commit) {
                 verdict.add_statement(&grounds::TRANSACTION, statement);
             }
@@ -111,6 +93,31 @@ pub(crate) fn findings<'g>(tokens: Tokens<'_>, outer: &Verdict<'g>) -> Verdict<'
         strings(tokens, Context::Dynamic, &mut verdict);
     }
     verdict
+}
+
+/// Each part of procedural code up to a semicolon: what leads to its SQL statement, and that statement if it has one.
+pub(crate) fn fragments<'a>(
+    grammar: &'a dyn Grammar,
+    mut rest: Tokens<'a>,
+) -> impl Iterator<Item = (Tokens<'a>, Tokens<'a>)> {
+    let vocabulary = grammar.vocabulary();
+    std::iter::from_fn(move || {
+        if rest.is_empty() {
+            return None;
+        }
+        let fragment = rest.slice(0..rest.until(Kind::Semicolon));
+        rest = rest.skip(fragment.len() + 1);
+        let start = fragment.level(0).find(|&at| {
+            (at == 0 || fragment.is_any(at - 1, LEADERS))
+                && (vocabulary.tables.verbs.is_empty() || vocabulary.entry(fragment, at).is_verb)
+                && !fragment.is_any(at, LEADERS)
+                && !fragment.is_any(at, &["end", "declare", "if", "case", "while", "for"])
+                && !fragment.is_any(at + 1, &[":=", "=", "else", "end", "when"])
+                && !(fragment.is_any(at, &["replace", "insert", "truncate"]) && fragment.is(at + 1, "("))
+        });
+        let start = start.unwrap_or(fragment.len());
+        Some((fragment.slice(0..start), fragment.skip(start)))
+    })
 }
 
 /// The first word that runs SQL held in a string.

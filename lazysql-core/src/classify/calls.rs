@@ -4,7 +4,7 @@ use super::lex::{Kind, Tokens};
 use super::{Grammar, Vocabulary};
 
 /// Whether the token at `at` is the name of a function that is called. In doubt, it is.
-pub(super) fn is_call(grammar: &dyn Grammar, tokens: Tokens<'_>, at: usize) -> bool {
+pub(crate) fn is_call(grammar: &dyn Grammar, tokens: Tokens<'_>, at: usize) -> bool {
     if tokens.kind(at + 1) != Kind::Open || !tokens.is_name(at) {
         return false;
     }
@@ -25,7 +25,7 @@ pub(super) fn is_call(grammar: &dyn Grammar, tokens: Tokens<'_>, at: usize) -> b
 }
 
 /// Whether a call is to a built-in function that changes nothing, or to one that the hazard scan reports.
-pub(super) fn is_built_in(vocabulary: &Vocabulary, tokens: Tokens<'_>, at: usize) -> bool {
+pub(crate) fn is_built_in(vocabulary: &Vocabulary, tokens: Tokens<'_>, at: usize) -> bool {
     let tables = vocabulary.tables;
     let entry = vocabulary.entry(tokens, at);
     let is_system = tokens.kind(at.wrapping_sub(1)) != Kind::Dot || {

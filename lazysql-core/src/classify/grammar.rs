@@ -4,6 +4,7 @@ use super::databases::DatabaseNames;
 use super::grounds::Ground;
 use super::lex::{Kind, Lexicon, Tokens};
 use super::{Verdict, Vocabulary};
+use crate::rules::Profile;
 
 /// One engine's tables and hooks.
 pub trait Grammar: Send + Sync {
@@ -12,6 +13,11 @@ pub trait Grammar: Send + Sync {
 
     /// Its [`Tables`], indexed once.
     fn vocabulary(&self) -> &Vocabulary;
+
+    /// What rules need to know of it.
+    fn profile(&self) -> &'static Profile {
+        &Profile::STANDARD
+    }
 
     /// How many tokens of `rest` belong to its first statement. `rest` stops before any `GO` or custom delimiter.
     fn statement_length(&self, rest: Tokens<'_>) -> usize {

@@ -5,7 +5,7 @@
 
 mod analysis;
 pub mod body;
-mod calls;
+pub(crate) mod calls;
 pub mod databases;
 mod grammar;
 pub mod grounds;

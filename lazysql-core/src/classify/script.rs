@@ -7,7 +7,7 @@ use super::slots::Slots;
 use super::verdict::kind;
 use super::{Analysis, Effect, Grammar, Placement, Role, Statement, Verdict, vocabulary};
 use crate::error::{Code, Error};
-use crate::rules;
+use crate::rules::Checker;
 
 /// The most statements in one call.
 pub const MAX_STATEMENTS: usize = 200_000;
@@ -53,7 +53,7 @@ fn judge_all(grammar: &dyn Grammar, sql: &str) -> Result<Vec<Statement>, Error> 
     }
     let mut script = Script { statements: Vec::new(), roles: Vec::new() };
     let mut slots = Slots::default();
-    let mut runs_strings = false;
+    let (mut runs_strings, mut checker) = (false, None);
     for tokens in statements(grammar, lexed.tokens()) {
         if script.statements.len() == MAX_STATEMENTS {
             let message = format!("the script has more than {MAX_STATEMENTS} statements");
@@ -63,8 +63,11 @@ fn judge_all(grammar: &dyn Grammar, sql: &str) -> Result<Vec<Statement>, Error> 
         verdict.judge(tokens);
         if verdict.effect() != Effect::Read {
             check_spelling(grammar, tokens).map_err(|error| error.at(sql, tokens.whole().start))?;
-            rules::check(tokens, &mut verdict);
             runs_strings |= body::dynamic_word(tokens.slice(0..2), &verdict).is_some();
+        }
+        let mut warnings = Vec::new();
+        if verdict.effect() != Effect::Read || verdict.role != Role::Plain {
+            warnings = checker.get_or_insert_with(|| Checker::for_review(grammar)).warnings(tokens, &verdict);
         }
         script.roles.push(verdict.role);
         script.statements.push(Statement {
@@ -77,7 +80,7 @@ fn judge_all(grammar: &dyn Grammar, sql: &str) -> Result<Vec<Statement>, Error> 
             is_ordered: tokens.level(0).any(|at| tokens.is(at, "order") && tokens.is(at + 1, "by")),
             slots: if verdict.takes_parameters { slots.of(tokens)? } else { Vec::new() },
             reasons: verdict.reasons,
-            warnings: verdict.warnings,
+            warnings,
         });
     }
     if script.statements.is_empty() {

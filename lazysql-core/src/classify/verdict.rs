@@ -2,7 +2,7 @@
 
 use super::grounds::{self, Ground};
 use super::lex::{Kind, Tokens};
-use super::{Effect, Grammar, Placement, Reason, Span, Warning, hazards};
+use super::{Effect, Grammar, Placement, Reason, Span, hazards};
 
 /// More reasons of one kind would tell a reader nothing new.
 const MAX_REASONS_OF_A_KIND: usize = 8;
@@ -39,7 +39,6 @@ pub struct Verdict<'g> {
     /// Whether code that it runs may commit.
     pub may_commit: bool,
     pub(crate) reasons: Vec<Reason>,
-    pub(crate) warnings: Vec<Warning>,
     /// How many bodies and strings it lies within.
     pub(crate) depth: usize,
 }
@@ -54,7 +53,6 @@ impl<'g> Verdict<'g> {
             takes_parameters: true,
             may_commit: false,
             reasons: Vec::new(),
-            warnings: Vec::new(),
             depth,
         }
     }

@@ -38,7 +38,7 @@ impl Scanner<'_> {
         }
     }
 
-    fn starts_line(&self, at: usize) -> bool {
+    pub fn starts_line(&self, at: usize) -> bool {
         let before = self.text[..at].trim_end_matches([' ', '\t', '\u{feff}']);
         before.is_empty() || before.ends_with(['\n', '\r'])
     }

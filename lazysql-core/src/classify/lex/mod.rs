@@ -12,6 +12,7 @@
 
 mod decode;
 mod directive;
+pub(crate) mod file;
 mod quoted;
 mod scan;
 mod token;

@@ -61,11 +61,11 @@ impl Scanner<'_> {
     }
 
     /// The kind of the token that ends exactly at `at`.
-    fn touching(&self, at: usize) -> Option<Kind> {
+    pub fn touching(&self, at: usize) -> Option<Kind> {
         self.list.last().filter(|token| token.span().end == at).map(|token| token.kind())
     }
 
-    fn token(&mut self, at: usize) -> Scanned {
+    pub fn token(&mut self, at: usize) -> Scanned {
         let lexicon = self.lexicon;
         if let Some(length) = self.delimiter_at(at) {
             return Ok((Some(Kind::Separator), at + length));
@@ -110,7 +110,7 @@ impl Scanner<'_> {
         }
     }
 
-    fn word_end(&self, mut at: usize) -> usize {
+    pub fn word_end(&self, mut at: usize) -> usize {
         let unicode = self.lexicon.spaces == Spaces::Unicode;
         while self.delimiter_at(at).is_none() {
             at += match self.byte(at) {

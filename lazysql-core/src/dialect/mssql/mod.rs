@@ -1,6 +1,7 @@
 //! Transact-SQL. SQL Server has no read-only transaction, so a query is a read only if every word is accounted for.
 
 mod plan;
+mod profile;
 mod select;
 mod split;
 mod tables;
@@ -12,7 +13,7 @@ use crate::classify::body::{self, Context};
 use crate::classify::databases::DatabaseNames;
 use crate::classify::lex::{Brackets, Directive, Kind, Lexicon, Markers, Numbers, Spaces, Tokens};
 use crate::classify::{self, Analysis, Effect, Grammar, Role, Verdict, Vocabulary, grounds, query, references};
-use crate::rules;
+use crate::rules::Profile;
 
 /// SQL Server, with `QUOTED_IDENTIFIER` on.
 #[derive(Debug, Clone, Copy, Default)]
@@ -99,6 +100,10 @@ impl Grammar for MsSql {
         &VOCABULARY
     }
 
+    fn profile(&self) -> &'static Profile {
+        &profile::PROFILE
+    }
+
     fn statement_length(&self, rest: Tokens<'_>) -> usize {
         split::unit_length(rest)
     }
@@ -119,7 +124,6 @@ impl Grammar for MsSql {
         let mut setting = None;
         for part in split::parts(unit) {
             verdict.judge(part);
-            rules::check(part, verdict);
             match std::mem::replace(&mut verdict.role, Role::Plain) {
                 Role::Begin | Role::Commit => verdict.add(&grounds::TRANSACTION, part),
                 Role::Plain => {}
@@ -240,7 +244,9 @@ fn four_part_names(tokens: Tokens<'_>, verdict: &mut Verdict<'_>) {
     let mut check = |at: usize| {
         let path = tokens.slice(tokens.path_start(at)..at + 1);
         let is_method = tokens.kind(at + 1) == Kind::Open && select::is_method(tokens, at);
-        if (0..path.len()).filter(|&part| path.kind(part) == Kind::Dot).count() >= 3 && !is_method {
+        // The strings of a module are judged joined, and JSON paths then look like one long name.
+        let is_json = verdict.depth > 0 && path.source().matches("$.").count() >= 3;
+        if (0..path.len()).filter(|&part| path.kind(part) == Kind::Dot).count() >= 3 && !is_method && !is_json {
             verdict.add(&grounds::REMOTE, path);
         }
     };

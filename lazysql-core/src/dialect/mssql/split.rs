@@ -172,6 +172,7 @@ fn continues(tokens: Tokens<'_>, verb: usize, at: usize, is_complete: bool) -> b
         "fetch" => follows(&["row", "rows"]),
         "if" => tokens.is(at + 1, "exists") && !tokens.is(at + 2, "("),
         "add" => is_ddl,
+        "enable" | "disable" => is_in(&["alter"]) && tokens.path_start(at - 1) == verb + 2,
         "alter" => follows(&["or"]) || tokens.is(at + 1, "column"),
         "drop" => {
             is_in(&["alter"]) && !tokens.is_any(at + 1, &["table", "view", "index", "proc", "procedure", "database"])

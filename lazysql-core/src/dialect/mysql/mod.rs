@@ -3,6 +3,7 @@
 mod compound;
 #[cfg(feature = "gate")]
 mod plan;
+mod profile;
 mod settings;
 mod tables;
 
@@ -13,6 +14,7 @@ use crate::classify::body::{self, Context};
 use crate::classify::databases::DatabaseNames;
 use crate::classify::lex::{Directive, Kind, Lexicon, Numbers, Tokens};
 use crate::classify::{self, Analysis, Grammar, Placement, Role, Verdict, Vocabulary, grounds, query};
+use crate::rules::Profile;
 
 /// MySQL and MariaDB, in `utf8mb4`, without `ANSI_QUOTES` and `NO_BACKSLASH_ESCAPES`.
 #[derive(Debug, Clone, Copy, Default)]
@@ -72,6 +74,10 @@ impl Grammar for MySql {
     fn vocabulary(&self) -> &Vocabulary {
         static VOCABULARY: LazyLock<Vocabulary> = LazyLock::new(|| Vocabulary::new(&tables::TABLES));
         &VOCABULARY
+    }
+
+    fn profile(&self) -> &'static Profile {
+        &profile::PROFILE
     }
 
     fn statement_length(&self, rest: Tokens<'_>) -> usize {

@@ -2,6 +2,7 @@
 
 #[cfg(feature = "gate")]
 mod plan;
+mod profile;
 mod settings;
 mod tables;
 
@@ -11,6 +12,7 @@ use super::Dialect;
 use crate::classify::body::{self, Context};
 use crate::classify::lex::{Kind, Lexicon, Markers, Tokens};
 use crate::classify::{self, Analysis, Grammar, Role, Verdict, Vocabulary, grounds, query};
+use crate::rules::Profile;
 
 /// PostgreSQL, with `standard_conforming_strings` on and UTF-8 as the client's encoding.
 #[derive(Debug, Clone, Copy, Default)]
@@ -64,6 +66,10 @@ impl Grammar for Postgres {
     fn vocabulary(&self) -> &Vocabulary {
         static VOCABULARY: LazyLock<Vocabulary> = LazyLock::new(|| Vocabulary::new(&tables::TABLES));
         &VOCABULARY
+    }
+
+    fn profile(&self) -> &'static Profile {
+        &profile::PROFILE
     }
 
     fn statement_length(&self, rest: Tokens<'_>) -> usize {

@@ -3,6 +3,7 @@
 #[cfg(feature = "gate")]
 mod plan;
 mod pragma;
+mod profile;
 mod tables;
 
 use std::sync::LazyLock;
@@ -10,6 +11,7 @@ use std::sync::LazyLock;
 use super::Dialect;
 use crate::classify::lex::{Brackets, Kind, Lexicon, Markers, Spaces, Tokens};
 use crate::classify::{self, Analysis, Grammar, Role, Verdict, Vocabulary, query};
+use crate::rules::Profile;
 
 /// SQLite.
 #[derive(Debug, Clone, Copy, Default)]
@@ -56,6 +58,10 @@ impl Grammar for Sqlite {
     fn vocabulary(&self) -> &Vocabulary {
         static VOCABULARY: LazyLock<Vocabulary> = LazyLock::new(|| Vocabulary::new(&tables::TABLES));
         &VOCABULARY
+    }
+
+    fn profile(&self) -> &'static Profile {
+        &profile::PROFILE
     }
 
     fn statement_length(&self, rest: Tokens<'_>) -> usize {

@@ -1,16 +1,24 @@
-//! An UPDATE or DELETE whose WHERE excludes nothing.
-
 use crate::classify::lex::{Kind, Tokens};
-use crate::classify::{Span, Verdict};
+use crate::rules::{Report, Rule, Step};
 
-pub(super) fn check(statement: Tokens<'_>, _: &Verdict<'_>, report: &mut dyn FnMut(String, Span)) {
-    for change in super::changes(statement) {
-        let Some(start) = change.find(&["where"]) else { continue };
-        let rest = change.skip(start + 1);
-        let condition = rest.slice(0..rest.find(&["returning", "order", "limit", "option"]).unwrap_or(rest.len()));
-        if truth(condition, 0) == Some(true) {
-            let verb = change.text(0).to_uppercase();
-            report(format!("The WHERE of this {verb} is always true: it excludes no row."), condition.whole());
+pub(crate) static RULE: Rule = Rule {
+    id: "always_true_where",
+    summary: "A WHERE that excludes no row, such as `1 = 1`, `id = id`, `… OR true` or `LIKE '%'`.",
+    reason: "The UPDATE or DELETE changes every row, though it looks limited.",
+    help: "Write the condition that was meant.",
+    bad: "DELETE FROM orders WHERE id = id;",
+    good: "DELETE FROM orders WHERE id = 7;",
+    check,
+    ..Rule::WARNING
+};
+
+fn check(step: &Step<'_>, report: &mut Report) {
+    for change in step.changes.iter().filter(|change| !step.loses_nothing(change)) {
+        if let Some(condition) = change.condition.filter(|condition| truth(*condition, 0) == Some(true)) {
+            report.add(
+                condition.whole(),
+                format!("The WHERE of this {} is always true: it excludes no row.", change.verb()),
+            );
         }
     }
 }

@@ -1,0 +1,74 @@
+-- finds: +lock_timeout
+:setvar Db "shop"
+:on error exit
+USE [$(Db)]
+GO
+IF OBJECT_ID('[dbo].[T]') IS NULL
+BEGIN
+  CREATE TABLE [dbo].[T] ([Id] INT IDENTITY(1, 1) NOT NULL, [Name] [nvarchar](50) NULL CONSTRAINT DF_N DEFAULT (''), Twice AS Id * 2,
+    CONSTRAINT PK_T PRIMARY KEY CLUSTERED ([Id] ASC) WITH (PAD_INDEX = OFF) ON [PRIMARY],)
+  CREATE NONCLUSTERED INDEX I ON t (Name)
+END
+GO 2
+ALTER TABLE dbo.T WITH CHECK ADD CONSTRAINT F FOREIGN KEY (Id) REFERENCES U (Id)
+ALTER TABLE dbo.T CHECK CONSTRAINT F
+SELECT Id INTO #ids FROM T
+DELETE FROM #ids
+DROP TABLE #ids
+-- finds:
+IF OBJECT_ID('P') IS NOT NULL DROP PROCEDURE dbo.P
+GO
+CREATE PROCEDURE [dbo].[P] @a INT = NULL, @b INT = NULL AS
+BEGIN
+  EXEC Q @c = NULL
+  SELECT @a = NULL
+  DELETE FROM T
+  EXEC R
+  SELECT * FROM OPENJSON(@j) WITH (A INT '$.A', B INT '$.B', C INT '$.C', D INT '$.D', E INT '$.E')
+END
+-- finds: drop_constraint drop_column drop_column required_column
+ALTER TABLE T DROP CONSTRAINT F, COLUMN A, B
+ALTER TABLE U ADD A INT NULL, B INT NOT NULL
+-- finds: rename_column rename_table
+EXEC sp_rename 'dbo.T.A', 'B', 'COLUMN'; EXEC sys.sp_rename N'[dbo].[U]', N'V'; EXEC sp_rename 'T.I', 'J', 'INDEX'
+-- finds: +lock_timeout
+SET LOCK_TIMEOUT 5000
+CREATE INDEX I ON T (A) WITH (ONLINE = ON)
+ALTER TABLE T ADD G UNIQUEIDENTIFIER NULL DEFAULT NEWID()
+ALTER TABLE T WITH NOCHECK ADD CONSTRAINT C CHECK (A > 0)
+ALTER TABLE T WITH CHECK CHECK CONSTRAINT C
+ALTER TABLE T DISABLE TRIGGER Audit
+ALTER TABLE T ENABLE TRIGGER Audit
+-- finds: blocking_index blocking_reindex volatile_default blocking_unique
+CREATE INDEX I ON T (A)
+ALTER INDEX I ON T REBUILD
+ALTER TABLE T ADD G UNIQUEIDENTIFIER NOT NULL DEFAULT NEWID()
+ALTER TABLE T ADD CONSTRAINT U UNIQUE (A)
+-- finds: lost_attributes set_not_null
+CREATE TABLE T (A NVARCHAR(10) NOT NULL, B INT NULL)
+-- In a later file:
+ALTER TABLE T ALTER COLUMN A NVARCHAR(20)
+ALTER TABLE T ALTER COLUMN B INT NOT NULL
+-- finds: drop
+BEGIN TRY
+  BEGIN TRAN
+  -- lazysql-ignore drop
+  IF 1 = 1 BEGIN DROP TABLE A END
+  EXEC('DROP TABLE B')
+  WHILE 1 = 1 DELETE TOP (100) FROM T WHERE A = 1
+  COMMIT
+END TRY
+BEGIN CATCH
+  ROLLBACK;
+  THROW;
+END CATCH
+-- finds: not_understood drop not_understood truncate
+CREATE TABLE A (Id INT
+GO
+DROP TABLE B;
+SELCT 1;
+TRUNCATE TABLE C
+-- finds: server_program superuser
+EXEC xp_cmdshell 'dir'; ALTER SERVER ROLE sysadmin ADD MEMBER app;
+-- finds:
+;WITH Old AS (SELECT TOP (9) * FROM T WHERE A = 1 ORDER BY Id) DELETE FROM Old

@@ -1,0 +1,170 @@
+//! The linter's claims about PostgreSQL's locks, scans, rewrites and refusals, against the server.
+
+use lazysql::dialect::Postgres;
+use lazysql::rules::GROUPS;
+use tokio_postgres::NoTls;
+
+use super::Db;
+use crate::lint::rules;
+
+const SCHEMA: &str = "
+    CREATE DOMAIN price AS int;
+    CREATE TYPE mood AS ENUM ('sad');
+    CREATE TABLE t (id int NOT NULL, a int, b int, v varchar(10), c char(5), n numeric(6, 2), at timestamp, p price);
+    INSERT INTO t SELECT n, 1, 1, 'v', 'c', 1, now(), 1 FROM generate_series(1, 50) n;
+    CREATE UNIQUE INDEX t_id ON t (id);
+    ALTER TABLE t ADD CONSTRAINT has_b CHECK (b IS NOT NULL), ADD CONSTRAINT later CHECK (a > 0) NOT VALID;
+    CREATE MATERIALIZED VIEW m AS SELECT id FROM items;
+    CREATE UNIQUE INDEX ON m (id);
+    CREATE TABLE whole (id int) PARTITION BY LIST (id);
+    CREATE TABLE part PARTITION OF whole FOR VALUES IN (1);";
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+enum Blocks {
+    Nobody,
+    Writers,
+    Everyone,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+enum Work {
+    None,
+    Scan,
+    Rewrite,
+}
+
+/// Whom a statement blocks on `table`, by `pg_locks`, and what it does meanwhile, by the table's file and scans.
+async fn observe(db: &Db, table: &str, sql: &str) -> (Blocks, Work) {
+    let file = format!("SELECT pg_relation_filenode('{table}')");
+    let scans = format!("SELECT pg_stat_get_xact_numscans('{table}'::regclass)");
+    let locks = format!("SELECT mode FROM pg_locks WHERE pid = pg_backend_pid() AND relation = '{table}'::regclass");
+    let seen = db.direct(&format!("BEGIN; {file}; {sql}; {file}; {scans}; {locks}; ROLLBACK")).await;
+    let holds = |modes: &[&str]| seen[3..].iter().any(|mode| modes.contains(&&**mode));
+    let blocks =
+        match (holds(&["AccessExclusiveLock"]), holds(&["ShareLock", "ShareRowExclusiveLock", "ExclusiveLock"])) {
+            (true, _) => Blocks::Everyone,
+            (_, true) => Blocks::Writers,
+            _ => Blocks::Nobody,
+        };
+    let work = match (seen[0] == seen[1], &*seen[2]) {
+        (false, _) => Work::Rewrite,
+        (_, "0") => Work::None,
+        _ => Work::Scan,
+    };
+    (blocks, work)
+}
+
+fn lock_rules(sql: &str) -> Vec<&'static str> {
+    let (_, locks) = GROUPS.iter().find(|(title, _)| title.starts_with("Locks")).unwrap();
+    rules(&Postgres, SCHEMA, sql).into_iter().filter(|id| locks.iter().any(|rule| rule.id == *id)).collect()
+}
+
+#[tokio::test]
+async fn each_reported_statement_locks_and_works_as_its_rule_says() {
+    use {Blocks::*, Work::*};
+    let db = Db::new().await;
+    db.direct(SCHEMA).await;
+    for (rule, table, sql, blocks, work) in [
+        ("blocking_index", "t", "CREATE INDEX ON t (a)", Writers, Scan),
+        ("blocking_index_drop", "t", "DROP INDEX t_id", Everyone, None),
+        ("blocking_reindex", "t", "REINDEX TABLE t", Writers, Scan),
+        ("blocking_reindex", "t_id", "REINDEX TABLE t", Everyone, Rewrite),
+        ("blocking_detach", "whole", "ALTER TABLE whole DETACH PARTITION part", Everyone, None),
+        ("blocking_refresh", "m", "REFRESH MATERIALIZED VIEW m", Everyone, Rewrite),
+        ("foreign_key_scan", "t", "ALTER TABLE t ADD FOREIGN KEY (a) REFERENCES items", Writers, Scan),
+        ("foreign_key_scan", "t", "ALTER TABLE t ADD z int DEFAULT 1 REFERENCES items", Everyone, Scan),
+        ("check_scan", "t", "ALTER TABLE t ADD CHECK (a > 0)", Everyone, Scan),
+        ("check_scan", "t", "ALTER TABLE t ADD z int CHECK (z > 0)", Everyone, Scan),
+        (
+            "validate_in_transaction",
+            "t",
+            "ALTER TABLE t ADD CONSTRAINT z CHECK (a > 0) NOT VALID, VALIDATE CONSTRAINT z",
+            Everyone,
+            Scan,
+        ),
+        ("blocking_unique", "t", "ALTER TABLE t ADD PRIMARY KEY (id)", Everyone, Scan),
+        ("blocking_unique", "t", "ALTER TABLE t ADD z int UNIQUE", Everyone, Scan),
+        ("set_not_null", "t", "ALTER TABLE t ALTER a SET NOT NULL", Everyone, Scan),
+        ("type_change", "t", "ALTER TABLE t ALTER id TYPE bigint", Everyone, Rewrite),
+        ("type_change", "t", "ALTER TABLE t ALTER v TYPE varchar(5)", Everyone, Rewrite),
+        ("type_change", "t", "ALTER TABLE t ALTER c TYPE varchar(9)", Everyone, Rewrite),
+        ("type_change", "t", "ALTER TABLE t ALTER n TYPE numeric(9, 3)", Everyone, Rewrite),
+        ("type_change", "t", "ALTER TABLE t ALTER v TYPE text USING lower(v)", Everyone, Rewrite),
+        ("type_change", "t", "SET timezone = 'Asia/Tokyo'; ALTER TABLE t ALTER at TYPE timestamptz", Everyone, Rewrite),
+        ("volatile_default", "t", "ALTER TABLE t ADD z uuid DEFAULT gen_random_uuid()", Everyone, Rewrite),
+        ("volatile_default", "t", "ALTER TABLE t ADD z timestamptz DEFAULT clock_timestamp()", Everyone, Rewrite),
+        ("filled_column", "t", "ALTER TABLE t ADD z serial", Everyone, Rewrite),
+        ("filled_column", "t", "ALTER TABLE t ADD z int GENERATED BY DEFAULT AS IDENTITY", Everyone, Rewrite),
+        ("filled_column", "t", "ALTER TABLE t ADD z int GENERATED ALWAYS AS (a + 1) STORED", Everyone, Rewrite),
+        ("table_rewrite", "t", "CLUSTER t USING t_id", Everyone, Rewrite),
+        ("table_rewrite", "t", "ALTER TABLE t SET UNLOGGED", Everyone, Rewrite),
+        ("domain_scan", "t", "ALTER DOMAIN price ADD CHECK (VALUE > 0)", Writers, Scan),
+        ("explicit_lock", "t", "LOCK TABLE t", Everyone, None),
+        ("explicit_lock", "t", "LOCK t IN SHARE ROW EXCLUSIVE MODE", Writers, None),
+        ("lock_timeout", "t", "ALTER TABLE t ADD z int", Everyone, None),
+        ("lock_timeout", "t", "TRUNCATE t", Everyone, Rewrite),
+    ] {
+        assert_eq!(observe(&db, table, sql).await, (blocks, work), "{sql}");
+        assert!(lock_rules(sql).contains(&rule), "{sql}");
+    }
+    let file = "SELECT pg_relation_filenode('t')";
+    let before = db.direct(file).await;
+    db.direct("VACUUM FULL t").await;
+    assert_ne!(db.direct(file).await, before);
+}
+
+#[tokio::test]
+async fn what_passes_does_no_work_under_a_strong_lock_and_needs_a_timeout_only_for_one() {
+    let db = Db::new().await;
+    db.direct(SCHEMA).await;
+    for sql in [
+        "ALTER TABLE t ADD z boolean NOT NULL DEFAULT false",
+        "ALTER TABLE t ADD y timestamptz DEFAULT now(), ADD z jsonb DEFAULT '{}'",
+        "ALTER TABLE t ADD z int REFERENCES items",
+        "ALTER TABLE t ADD FOREIGN KEY (a) REFERENCES items NOT VALID",
+        "ALTER TABLE t ADD CHECK (a > 0) NOT VALID",
+        "ALTER TABLE t VALIDATE CONSTRAINT later",
+        "ALTER TABLE t ADD PRIMARY KEY USING INDEX t_id",
+        "ALTER TABLE t ALTER b SET NOT NULL",
+        "ALTER TABLE t ALTER v TYPE varchar(20)",
+        "ALTER TABLE t ALTER v TYPE text USING v::text",
+        "ALTER TABLE t ALTER n TYPE numeric(9, 2)",
+        "SET timezone = 'UTC'; ALTER TABLE t ALTER at TYPE timestamptz",
+        "ALTER TABLE t ALTER a SET DEFAULT random()",
+        "ALTER TABLE t SET (fillfactor = 90), ALTER a SET STATISTICS 500",
+        "ALTER DOMAIN price ADD CHECK (VALUE > 0) NOT VALID",
+        "LOCK t IN ROW EXCLUSIVE MODE",
+    ] {
+        let (blocks, work) = observe(&db, "t", sql).await;
+        assert!(blocks == Blocks::Nobody || work == Work::None, "{sql}");
+        assert_eq!(lock_rules(sql), if blocks == Blocks::Nobody { &[][..] } else { &["lock_timeout"] }, "{sql}");
+    }
+}
+
+#[tokio::test]
+async fn what_is_said_to_fail_does() {
+    let db = Db::new().await;
+    db.direct(SCHEMA).await;
+    for (rule, sql, sqlstate) in [
+        ("fails_in_transaction", "BEGIN; CREATE INDEX CONCURRENTLY ON t (a)", "25001"),
+        ("fails_in_transaction", "BEGIN; VACUUM t", "25001"),
+        ("fails_in_transaction", "DO $$ BEGIN REINDEX TABLE CONCURRENTLY t; END $$", "25001"),
+        ("new_enum_value", "BEGIN; ALTER TYPE mood ADD VALUE 'ok'; SELECT 'ok'::mood", "55P04"),
+        ("required_column", "ALTER TABLE t ADD z int NOT NULL", "23502"),
+    ] {
+        let (client, connection) = tokio_postgres::connect(&db.url, NoTls).await.unwrap();
+        tokio::spawn(connection);
+        assert_eq!(client.batch_execute(sql).await.unwrap_err().code().unwrap().code(), sqlstate, "{sql}");
+        assert!(rules(&Postgres, SCHEMA, sql).contains(&rule), "{sql}");
+    }
+}
+
+#[tokio::test]
+async fn a_quoted_now_is_stored_as_a_constant() {
+    let (db, sql) = (Db::new().await, "CREATE TABLE e (at timestamptz DEFAULT 'now')");
+    let stored = db
+        .direct(&format!("{sql}; SELECT column_default FROM information_schema.columns WHERE table_name = 'e'"))
+        .await;
+    assert!(stored[0].starts_with("'2"), "{stored:?}");
+    assert_eq!(rules(&Postgres, "", sql), ["frozen_default"]);
+}
