@@ -42,7 +42,14 @@ impl Session for MsSqlSession {
         let row = self.link.row("SELECT SUSER_SNAME(), USER_NAME(), DB_NAME(), IS_SRVROLEMEMBER('bulkadmin')").await?;
         let [user, role, database] = [0, 1, 2].map(|at| row.get(at).and_then(Value::as_str).map(str::to_owned));
         let reader = |name: String| format!(include_str!("reader.sql"), database = dialect::MsSql.quote(&name));
+        let write_privilege = match self.server.superuser {
+            true => Some("it is a sysadmin".to_owned()),
+            false => {
+                self.link.row(include_str!("may_write.sql")).await?.first().and_then(Value::as_str).map(Into::into)
+            }
+        };
         Ok(Login {
+            write_privilege,
             role: role.filter(|role| Some(role) != user.as_ref()),
             user,
             encrypted: Some(self.is_encrypted),
