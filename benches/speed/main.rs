@@ -1,6 +1,6 @@
 //! Times lazysql through each interface, beside the bare drivers. `scripts/bench` runs it.
 //!
-//! An argument keeps only the groups whose name contains it: `classify`, `lint`, `library`, `mcp` or `cli`.
+//! An argument keeps only the groups whose name contains it: `classify`, `lint`, `library`, `mcp`, `cli` or `undo`.
 
 #![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic)]
 
@@ -10,6 +10,7 @@ mod database;
 mod library;
 mod lint;
 mod mcp;
+mod undo;
 
 use std::time::{Duration, Instant};
 
@@ -45,7 +46,7 @@ async fn main() {
     if wants("lint") {
         lint::run().await;
     }
-    if !["library", "mcp", "cli"].into_iter().any(wants) {
+    if !["library", "mcp", "cli", "undo"].into_iter().any(wants) {
         return;
     }
     let scratch = tempfile::tempdir().unwrap();
@@ -58,6 +59,9 @@ async fn main() {
         }
         if wants("cli") {
             cli::run(&database, scratch.path()).await;
+        }
+        if wants("undo") {
+            undo::run(&mut database, scratch.path()).await;
         }
     }
 }

@@ -28,6 +28,7 @@ impl Exit {
             (Status::Ok | Status::PendingReview | Status::Running, _) => Self::Done,
             (Status::Blocked | Status::Rejected | Status::ReviewTimeout | Status::Withdrawn, _) => Self::Refused,
             (_, Some(ReviewClosed | SecretNeeded | TooLarge)) => Self::Refused,
+            (Status::Error, Some(RowGuard | NotUndoable | UndoConflict)) => Self::Refused,
             (_, Some(InvalidArgument | InvalidConfig | InvalidUrl | InvalidParams)) => Self::Usage,
             (_, Some(UnknownConnection | UnknownReview | Storage)) => Self::Usage,
             _ => Self::Failed,

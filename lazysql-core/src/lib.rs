@@ -37,6 +37,8 @@ pub mod schema;
 pub mod storage;
 mod syntax;
 pub mod text;
+#[cfg(feature = "gate")]
+pub mod undo;
 mod value;
 #[cfg(feature = "gate")]
 pub mod vet;

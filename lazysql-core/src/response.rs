@@ -84,6 +84,9 @@ pub struct Response {
     /// The rows that a write changed, over all its statements.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub rows_affected: Option<u64>,
+    /// Whether an applied write can be undone. Absent if it changed no row.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub undoable: Option<bool>,
     /// The server's notices and warnings.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub notices: Vec<String>,

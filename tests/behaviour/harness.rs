@@ -140,7 +140,7 @@ impl<E: Engine> Drop for Db<E> {
 /// A gate on one URL, whose answers are the JSON that users get.
 pub struct Client {
     pub gate: Gate,
-    _data: TempDir,
+    pub data: TempDir,
 }
 
 impl Client {
@@ -157,7 +157,7 @@ impl Client {
         let mut connection = Connection::new("db", url, &registry).unwrap();
         connection.limits = limits;
         let gate = Gate::builder(registry).data_dir(data.path().join("data")).connection(connection);
-        Self { gate: gate.approver(ApproveAll).build().unwrap(), _data: data }
+        Self { gate: gate.approver(ApproveAll).build().unwrap(), data }
     }
 
     pub async fn submit(&self, request: Request) -> Json {

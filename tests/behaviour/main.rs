@@ -9,6 +9,7 @@ mod cases;
 mod credulous;
 mod crud;
 mod harness;
+mod impact;
 #[cfg(feature = "mssql")]
 mod mssql;
 mod lint;

@@ -2,6 +2,7 @@
 
 mod lint;
 #[cfg(unix)]
+mod impact;
 mod logins;
 #[cfg(unix)]
 mod own_server;

@@ -1,6 +1,7 @@
 //! The suite on SQLite, and the checks that only it needs.
 
 mod files;
+mod impact;
 mod lint;
 mod reading;
 mod writing;

@@ -79,7 +79,12 @@ pub(super) async fn present(app: &App, gate: &Gate, terminal: &Terminal, id: &st
         terminal.say("Rejected. Nothing ran.\n");
         return Ok(Some(Exit::Refused));
     }
-    Ok(Some(app.output.report(response)))
+    let is_undoable = response.undoable == Some(true);
+    let exit = app.output.report(response);
+    if is_undoable && !app.output.json {
+        terminal.say(&format!("To take it back: {}\n", gate.undo_command(id)));
+    }
+    Ok(Some(exit))
 }
 
 async fn open(gate: &Gate, terminal: &Terminal, id: &str) -> Result<Review> {

@@ -89,6 +89,7 @@ pub(super) fn run(app: &App, args: &Args) -> Result<Exit> {
 fn row(event: &Event<'_>) -> Vec<Value<'static>> {
     let status = match event.event {
         Kind::Intent if event.original_sql.is_some() => "edited".to_owned(),
+        Kind::Preview => "preview".to_owned(),
         Kind::Intent => "approved".to_owned(),
         _ => text::name_of(&event.status),
     };

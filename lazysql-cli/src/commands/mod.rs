@@ -20,6 +20,7 @@ mod schema;
 mod summary;
 mod tables;
 mod trust;
+mod undo;
 
 use lazysql_core::Result;
 
@@ -55,6 +56,8 @@ pub(crate) enum Command {
     Proposal(proposal::Command),
     /// Decide a review, as a human at a terminal
     Apply(apply::Args),
+    /// Put the reversal of an applied write up for review
+    Undo(undo::Args),
     /// Say whether SQL is a read, a write or forbidden, without a database
     Classify(classify::Args),
     /// Add, change, test, import and export connections
@@ -105,6 +108,7 @@ impl Command {
             Self::Completions(args) => Ok(completions::run(app, &args)),
             Self::Propose(args) => propose::run(app, args).await,
             Self::Proposal(command) => proposal::run(app, command).await,
+            Self::Undo(args) => undo::run(app, args).await,
             Self::Apply(args) => apply::run(app, args).await,
             Self::Classify(args) => classify::run(app, args),
             Self::Connection(command) => connection::run(app, *command).await,

@@ -96,12 +96,19 @@ async fn show(app: &App, gate: &Gate, id: &str, wait: bool) -> Result<Exit> {
     let mut sheet = Sheet::of_record(gate, &record);
     if record.state() == State::Pending {
         sheet.cautions.extend(gate.repeat_warning(&record.proposal, record.sql()).await);
+        match gate.open_review(id, None).await {
+            Ok(review) => sheet.impact = Some(review.impact().await.clone()),
+            Err(error) => sheet.cautions.push(format!("It has no preview: {}.", error.message)),
+        }
     }
     if app.output.json {
         let mut shown = summary(gate, &record, usize::MAX);
         shown["params"] = record.proposal.params.iter().map(|value| json!(value.plain())).collect();
         shown["statements"] = json!(sheet.statements);
         shown["cautions"] = json!(sheet.cautions);
+        shown["impact"] = json!(sheet.impact);
+        shown["terms"] = json!(sheet.terms);
+        shown["undoes"] = json!(record.proposal.undoes);
         shown["decidedBy"] = json!(record.claim.as_ref().map(|claim| &claim.by));
         shown["outcome"] =
             response.as_ref().and_then(|response| serde_json::from_str(&response.text).ok()).unwrap_or_default();

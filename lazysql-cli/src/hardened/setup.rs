@@ -32,6 +32,8 @@ const COPIED: &[&str] = &[
     "max_response_chars",
     "query_timeout_ms",
     "connect_timeout_ms",
+    "lock_timeout_ms",
+    "preview_timeout_ms",
 ];
 
 #[derive(clap::Args)]

@@ -9,6 +9,7 @@ use lazysql_connections::Connections;
 use lazysql_core::audit::{AuditSink, Event, LogFolder};
 use lazysql_core::config::{Connection, Limits};
 use lazysql_core::review::{Claim, Hold, Outcome, Proposal, Record, ReviewFolder, ReviewStore, Stage, Verb};
+use lazysql_core::undo::UndoData;
 use lazysql_core::{Code, Error, Result};
 
 use super::Hardened;
@@ -146,6 +147,18 @@ impl ReviewStore for BothStores {
         ids.sort_unstable();
         ids.dedup();
         Ok(ids)
+    }
+
+    async fn keep_undo(&self, id: &str, data: &UndoData) -> Result<()> {
+        self.own.keep_undo(id, data).await
+    }
+
+    async fn undo_data(&self, id: &str) -> Result<Option<UndoData>> {
+        Ok(known(self.own.undo_data(id).await)?.flatten())
+    }
+
+    async fn forget_undo(&self, before: Timestamp) -> Result<()> {
+        self.own.forget_undo(before).await
     }
 
     async fn watch(&self) -> Result<Hold> {

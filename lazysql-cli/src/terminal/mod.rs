@@ -2,6 +2,7 @@
 
 mod consent;
 mod editor;
+mod evidence;
 pub(crate) mod request;
 mod sheet;
 
@@ -78,8 +79,17 @@ impl Terminal {
         line
     }
 
-    fn show(&self, review: &Review) {
-        self.say(&format!("\n{}\n", Sheet::of_review(review)));
+    async fn show(&self, review: &Review) {
+        let mut sheet = Sheet::of_review(review);
+        self.say(&format!("\n{}", sheet.request()));
+        let impact = review.impact().await;
+        sheet.impact = Some(impact.clone());
+        let offer = if impact.takes_ceiling() {
+            "To limit the rows of what is unguarded, answer c and a number.\n"
+        } else {
+            ""
+        };
+        self.say(&format!("{}\n{offer}", sheet.findings()));
         self.drop_type_ahead();
     }
 
@@ -103,11 +113,23 @@ impl Terminal {
     }
 }
 
+/// Returns what to tell the reviewer.
+async fn set_ceiling(review: &Review, rows: &str) -> String {
+    match rows.trim().replace([',', '_'], "").parse() {
+        _ if !review.impact().await.takes_ceiling() => "No statement here can be given a ceiling.\n".to_owned(),
+        Ok(rows) => {
+            review.set_ceiling(Some(rows));
+            format!("It is rolled back if what is unguarded changes more than {rows} row(s), not counting cascades.\n")
+        }
+        Err(_) => "Give a number of rows, as in: c 100\n".to_owned(),
+    }
+}
+
 #[async_trait]
 impl Approver for Terminal {
     async fn present(&self, review: &Review) -> Answer {
         let (mut edited, mut draft) = (None::<Review>, review.sql().to_owned());
-        self.show(review);
+        self.show(review).await;
         loop {
             let shown = edited.as_ref().unwrap_or(review);
             let offers_grant = self.offers_grant(shown).await;
@@ -128,15 +150,20 @@ impl Approver for Terminal {
                 }
                 ("r" | "reject", reason) => return Answer::Decided(Decision::Reject(Some(reason.to_owned()))),
                 ("e" | "edit", "") => match self.edit(review, &mut draft).await {
-                    Ok(edit) => self.show(edited.insert(edit)),
+                    Ok(edit) => self.show(edited.insert(edit)).await,
                     Err(error) => {
-                        self.show(edited.as_ref().unwrap_or(review));
+                        self.show(edited.as_ref().unwrap_or(review)).await;
                         self.say(&format!(
                             "Your edit was not taken: {error}\nThe SQL above stands; e reopens your text.\n"
                         ));
                     }
                 },
-                _ => self.say("Answer y, n, e or r.\n"),
+                ("c" | "ceiling", rows) => self.say(&set_ceiling(edited.as_ref().unwrap_or(review), rows).await),
+                ("no-undo", "") if review.proposal().undoes.is_none() => {
+                    edited.as_ref().unwrap_or(review).forgo_undo();
+                    self.say("It will run without keeping its rows for an undo.\n");
+                }
+                _ => self.say("Answer y, n, e or r; or c and a number for a ceiling, or no-undo.\n"),
             }
         }
     }

@@ -7,9 +7,15 @@ use std::borrow::Cow;
 use std::fmt;
 
 use lazysql_core::gate::Gate;
-use lazysql_core::review::{Claim, Proposal, Record, Review, ShownStatement, State, Verb};
+use lazysql_core::impact::Impact;
+use lazysql_core::review::{Claim, Proposal, Record, Review, ShownStatement, State, Terms, Verb};
 use lazysql_core::text::{self, visible_line};
 
+use super::evidence::Evidence;
+
+/// The SQL of an undo is lazysql's own, and as long as its rows are many.
+const UNDO_LINES: usize = 12;
+const UNDO_LINE_CHARS: usize = 200;
 const MAX_PURPOSE_CHARS: usize = 600;
 const MAX_WARNINGS: usize = 12;
 
@@ -20,6 +26,8 @@ pub(crate) struct Sheet<'a> {
     is_edited: bool,
     pub(crate) statements: Vec<ShownStatement>,
     pub(crate) cautions: Vec<String>,
+    pub(crate) impact: Option<Impact>,
+    pub(crate) terms: Terms,
 }
 
 impl<'a> Sheet<'a> {
@@ -31,15 +39,19 @@ impl<'a> Sheet<'a> {
             is_edited: review.sql() != review.proposal().sql,
             statements: review.statements(),
             cautions: review.cautions().to_vec(),
+            impact: None,
+            terms: review.terms(),
         }
     }
 
     /// Anyone may ask for this one, so a password in its SQL is masked.
     pub(crate) fn of_record(gate: &Gate, record: &'a Record) -> Self {
         let proposal = &record.proposal;
-        let (statements, cautions) = match &record.claim {
-            Some(Claim { verb: Verb::Approve { statements, cautions, .. }, .. }) => (statements, cautions),
-            _ => (&proposal.statements, &proposal.cautions),
+        let (statements, cautions, impact, terms) = match &record.claim {
+            Some(Claim { verb: Verb::Approve { statements, cautions, impact, terms, .. }, .. }) => {
+                (statements, cautions, impact.as_deref(), *terms)
+            }
+            _ => (&proposal.statements, &proposal.cautions, None, Terms::default()),
         };
         Self {
             proposal,
@@ -48,6 +60,8 @@ impl<'a> Sheet<'a> {
             is_edited: record.sql() != proposal.sql,
             statements: statements.clone(),
             cautions: cautions.clone(),
+            impact: impact.cloned(),
+            terms,
         }
     }
 
@@ -80,6 +94,18 @@ impl<'a> Sheet<'a> {
 
     /// Shows every character of the SQL: each statement, with the comments before it.
     fn body(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        // A review whose SQL isn't exactly the undo that it claims to be can't be approved.
+        if let Some(id) = &self.proposal.undoes {
+            writeln!(f, "\n  The undo of review {}, written by lazysql:", visible_line(id))?;
+            let shown = |line| writeln!(f, "     │ {}", visible_line(&text::excerpt(line, UNDO_LINE_CHARS)));
+            self.sql.lines().take(UNDO_LINES).try_for_each(shown)?;
+            let more = self.sql.lines().count().saturating_sub(UNDO_LINES);
+            return if more > 0 {
+                writeln!(f, "     and {more} more line(s), which `proposal show --json` has")
+            } else {
+                Ok(())
+            };
+        }
         let mut rest: &str = &self.sql;
         for (index, statement) in self.statements.iter().enumerate() {
             let end = statement.span.end.saturating_sub(self.sql.len() - rest.len());
@@ -137,10 +163,23 @@ fn margin(f: &mut fmt::Formatter<'_>, sql: &str) -> fmt::Result {
     text::visible(sql.trim_ascii()).lines().try_for_each(|line| writeln!(f, "     │ {line}"))
 }
 
+impl Sheet<'_> {
+    /// What can be shown before the evidence is in.
+    pub(super) fn request(&self) -> impl fmt::Display {
+        fmt::from_fn(|f| self.header(f).and_then(|()| self.body(f)))
+    }
+
+    /// The rest.
+    pub(super) fn findings(&self) -> impl fmt::Display {
+        fmt::from_fn(|f| {
+            self.impact.iter().try_for_each(|impact| write!(f, "{}", Evidence { impact, terms: self.terms }))?;
+            self.warnings(f)
+        })
+    }
+}
+
 impl fmt::Display for Sheet<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.header(f)?;
-        self.body(f)?;
-        self.warnings(f)
+        write!(f, "{}{}", self.request(), self.findings())
     }
 }

@@ -18,3 +18,4 @@ mod mcp;
 mod mssql;
 mod schema;
 mod shell;
+mod undo;

@@ -17,6 +17,8 @@ pub enum Kind {
     Export,
     /// A review was opened.
     Review,
+    /// The database was read for a review's evidence.
+    Preview,
     /// A write was approved, and is about to run.
     Intent,
     /// A reviewer gave or ended a grant.

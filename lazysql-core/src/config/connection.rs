@@ -147,6 +147,10 @@ pub struct Limits {
     pub query_timeout_ms: Option<u64>,
     /// The longest that connecting may take.
     pub connect_timeout_ms: Option<u64>,
+    /// The longest that a write waits for a lock.
+    pub lock_timeout_ms: Option<u64>,
+    /// The longest that a preview may take.
+    pub preview_timeout_ms: Option<u64>,
 }
 
 impl Limits {
@@ -186,6 +190,16 @@ impl Limits {
         Duration::from_millis(self.connect_timeout_ms.unwrap_or(10_000))
     }
 
+    /// The longest that a write waits for a lock.
+    pub fn lock_timeout(&self) -> Duration {
+        Duration::from_millis(self.lock_timeout_ms.unwrap_or(5_000))
+    }
+
+    /// The longest that a preview may take.
+    pub fn preview_timeout(&self) -> Duration {
+        Duration::from_millis(self.preview_timeout_ms.unwrap_or(2_000))
+    }
+
     pub(super) fn tighten(&mut self, other: &Self) {
         let least = |a: Option<u64>, b: Option<u64>| a.into_iter().chain(b).min();
         *self = Self {
@@ -194,6 +208,8 @@ impl Limits {
             max_response_chars: least(self.max_response_chars, other.max_response_chars),
             query_timeout_ms: least(self.query_timeout_ms, other.query_timeout_ms),
             connect_timeout_ms: least(self.connect_timeout_ms, other.connect_timeout_ms),
+            lock_timeout_ms: least(self.lock_timeout_ms, other.lock_timeout_ms),
+            preview_timeout_ms: least(self.preview_timeout_ms, other.preview_timeout_ms),
         };
     }
 }

@@ -42,6 +42,8 @@ pub const KEYS: &[&str] = &[
     "max_response_chars",
     "query_timeout_ms",
     "connect_timeout_ms",
+    "lock_timeout_ms",
+    "preview_timeout_ms",
 ];
 
 /// Whose file it is.
@@ -148,6 +150,8 @@ impl File<'_> {
             max_response_chars: number("max_response_chars", Limits::RESPONSE_CHARS)?,
             query_timeout_ms: number("query_timeout_ms", Limits::MILLISECONDS)?,
             connect_timeout_ms: number("connect_timeout_ms", Limits::MILLISECONDS)?,
+            lock_timeout_ms: number("lock_timeout_ms", Limits::MILLISECONDS)?,
+            preview_timeout_ms: number("preview_timeout_ms", Limits::MILLISECONDS)?,
         };
         Ok(connection)
     }

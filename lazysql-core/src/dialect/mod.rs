@@ -31,6 +31,12 @@ pub trait Dialect: Send + Sync {
         None
     }
 
+    /// How its writes are previewed, guarded and undone. Without this they are unguarded.
+    #[cfg(feature = "gate")]
+    fn row_sql(&self) -> Option<&dyn crate::impact::RowSql> {
+        None
+    }
+
     /// Quotes one identifier so that it stays a name.
     fn quote(&self, identifier: &str) -> String;
 

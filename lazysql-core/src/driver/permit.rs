@@ -77,11 +77,16 @@ impl<'a> CheckedRead<'a> {
 /// The proof that a write has a recorded approval.
 #[derive(Debug)]
 pub struct ApprovedWrite {
-    _private: (),
+    lock_timeout: Duration,
 }
 
 impl ApprovedWrite {
-    pub(crate) fn new() -> Self {
-        Self { _private: () }
+    pub(crate) fn new(lock_timeout: Duration) -> Self {
+        Self { lock_timeout }
+    }
+
+    /// The longest that a statement may wait for a lock, unless the script sets that itself.
+    pub fn lock_timeout(&self) -> Duration {
+        self.lock_timeout
     }
 }

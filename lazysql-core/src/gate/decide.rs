@@ -30,15 +30,7 @@ impl Gate {
     /// call again.
     pub async fn open_review(&self, id: &str, secret: Option<Secret>) -> Result<Review> {
         let proposal = self.pending(id).await?;
-        let mut connection = self.connection_of(&proposal)?;
-        self.check_not_hardened(&proposal, &connection)?;
-        connection.target.password = secret.or(connection.target.password);
-        let is_fetched = !matches!(connection.password, None | Some(PasswordSource::Missing(_)));
-        if proposal.needs_secret && connection.target.password.is_none() && !is_fetched {
-            return Err(Error::new(Code::SecretNeeded, format!("no password is known for {}", proposal.target)).help(
-                "add that URL to config.toml or set LAZY_SQL_URL to it, then apply again; the review stays open",
-            ));
-        }
+        let connection = self.reachable(&proposal, secret)?;
         let sql = proposal.sql.clone();
         self.examine(Arc::new(proposal), connection, &sql).await
     }
@@ -80,9 +72,10 @@ impl Gate {
         self.admit(&current, &review.analysis)?;
         self.check_databases(&current, &review.sql)?;
         self.check_not_hardened(proposal, &current)?;
+        let was_shown = review.has_preview();
         let review = &self.restricted(review, &current).await?;
         review.check_confirmed(&current).await?;
-        let impact = review.impact().await;
+        let (preview, terms) = (self.evidence(review, was_shown).await?, review.terms());
         let session = self.connect(&review.connection, Access::Write).await?;
         self.pending(&proposal.id).await?;
         let verb = Verb::Approve {
@@ -91,8 +84,8 @@ impl Gate {
             target: Box::new(proposal.target.clone()),
             statements: review.statements(),
             cautions: review.cautions.clone(),
-            impact: Some(Box::new(impact.clone())),
-            terms: review.terms(),
+            impact: Some(Box::new(preview.impact.clone())),
+            terms,
         };
         let claim = Claim { time: Timestamp::now(), by, verb };
         let Some(_hold) = self.0.store.claim(&proposal.id, &claim).await? else {
@@ -101,7 +94,7 @@ impl Gate {
         let began = Instant::now();
         let intent = self.review_event(Kind::Intent, Status::Running, proposal, Some(&claim));
         let mut response = match self.0.audit.record(&intent).await {
-            Ok(()) => super::write::run(session, review).await,
+            Ok(()) => super::write::run(session, review, preview, terms).await,
             Err(error) => Response { note: Some("Nothing ran: no write runs unlogged.".into()), ..error.into() },
         };
         self.0.pools.of(&review.connection.target).facts.clear();
@@ -116,6 +109,10 @@ impl Gate {
 
     /// Analyses and vets `sql` as the text of a review.
     pub(crate) async fn examine(&self, proposal: Arc<Proposal>, connection: Connection, sql: &str) -> Result<Review> {
+        if proposal.undoes.is_some() && sql != proposal.sql {
+            return Err(Error::new(Code::InvalidArgument, "an undo can't be edited")
+                .help("reject it, and propose your own SQL as a new write"));
+        }
         let analysis = self.analyze(&connection, sql, &proposal.params)?;
         let job = Examine { gate: self, connection: &connection, sql, analysis };
         let analysis = self.reading(&connection, &CancellationToken::new(), job).await?;
@@ -169,6 +166,20 @@ impl Gate {
             }
         }
         None
+    }
+
+    /// A review's connection, with a password if it needs one.
+    pub(super) fn reachable(&self, proposal: &Proposal, secret: Option<Secret>) -> Result<Connection> {
+        let mut connection = self.connection_of(proposal)?;
+        self.check_not_hardened(proposal, &connection)?;
+        connection.target.password = secret.or(connection.target.password);
+        let is_fetched = !matches!(connection.password, None | Some(PasswordSource::Missing(_)));
+        if proposal.needs_secret && connection.target.password.is_none() && !is_fetched {
+            return Err(Error::new(Code::SecretNeeded, format!("no password is known for {}", proposal.target)).help(
+                "add that URL to config.toml or set LAZY_SQL_URL to it, then try again; the review stays as it is",
+            ));
+        }
+        Ok(connection)
     }
 
     pub(super) fn connection_of(&self, proposal: &Proposal) -> Result<Connection> {

@@ -125,7 +125,8 @@ impl Gate {
             review_id: Some(proposal.id.as_str().into()),
             decided_by: claim.map(|claim| claim.by.as_str().into()),
             purpose: proposal.purpose.as_deref().map(Cow::from),
-            sql: Some(self.without_secrets(target, sql)),
+            // An undo's SQL is made of rows.
+            sql: (proposal.log_results || proposal.undoes.is_none()).then(|| self.without_secrets(target, sql)),
             original_sql: (*sql != proposal.sql).then(|| self.without_secrets(target, &proposal.sql)),
             params: plain(&proposal.params),
             ..Event::new(kind, status, &proposal.source)

@@ -118,7 +118,7 @@ impl Gate {
             purpose: request.purpose.clone(),
             statements: ShownStatement::all(&held.analysis),
             cautions: hidden.into_iter().chain(superuser).chain(production_warning(connection)).collect(),
-            undoes: None,
+            undoes: request.undoes.clone(),
         })
     }
 

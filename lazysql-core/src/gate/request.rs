@@ -30,6 +30,8 @@ pub struct Request {
     pub caller: Caller,
     /// Whether the SQL was composed to get a plan.
     pub(super) is_for_plan: bool,
+    /// The review whose write this SQL reverses.
+    pub(crate) undoes: Option<String>,
 }
 
 /// What the gate does with SQL that is not a read.

@@ -3,13 +3,15 @@
 use std::time::Duration;
 
 use super::collect::Collector;
+use super::guarded::Guarded;
 use super::read::locate;
 use super::settle::outcome_unknown;
 use crate::classify::{Placement, Statement};
 use crate::driver::{Affected, ApprovedWrite, Cancel, Committed, RolledBack, Session, Step, WriteTx};
 use crate::error::{Code, Error};
+use crate::impact::plan::Preview;
 use crate::response::{Response, Status};
-use crate::review::Review;
+use crate::review::{Review, Terms};
 
 /// A cancellation that arrives between two messages is lost, so it is repeated.
 const CANCEL_INTERVAL: Duration = Duration::from_millis(250);
@@ -26,21 +28,27 @@ struct Run<'a> {
     canceller: Box<dyn Cancel>,
     rows: Collector,
     cap: Option<crate::policy::Cap>,
+    guarded: Guarded<'a>,
     is_open: bool,
     /// How many statements, from the first, are committed.
     committed: usize,
 }
 
-pub(super) async fn run(session: Box<dyn Session>, review: &Review) -> Response {
+pub(super) async fn run(session: Box<dyn Session>, review: &Review, preview: &Preview, terms: Terms) -> Response {
     let canceller = session.canceller();
-    let tx = match session.begin(ApprovedWrite::new()).await {
+    let write = ApprovedWrite::new(review.connection.limits.lock_timeout());
+    review.gate.forget_old_undo_data().await;
+    let begun = async { review.gate.undo_once(review).await.map(|()| session.begin(write))?.await };
+    let tx = match begun.await {
         Ok(tx) => tx,
         Err(error) => return Response { note: Some("Nothing ran.".to_owned()), ..error.into() },
     };
     let rows = Collector::new(&review.proposal.limits, None);
-    let mut run = Run { review, tx, canceller, rows, cap: review.ruling.cap.clone(), is_open: false, committed: 0 };
+    let guarded = Guarded::new(review, preview, terms);
+    let mut run =
+        Run { review, tx, canceller, rows, guarded, cap: review.ruling.cap.clone(), is_open: false, committed: 0 };
     match run.all().await {
-        Ok(()) => run.rows.finish(),
+        Ok(()) => Response { undoable: run.guarded.is_undoable, note: run.guarded.note, ..run.rows.finish() },
         Err(failure) => run.report(failure),
     }
 }
@@ -48,6 +56,7 @@ pub(super) async fn run(session: Box<dyn Session>, review: &Review) -> Response 
 impl<'a> Run<'a> {
     async fn all(&mut self) -> Result<(), Failure> {
         let statements = &self.review.analysis.statements;
+        self.guarded.prepare(&mut *self.tx).await.map_err(|error| Failure { error, rest: RolledBack::Yes })?;
         for (index, statement) in statements.iter().enumerate().filter(|(_, s)| s.placement == Placement::Before) {
             self.execute(index, statement).await?;
         }
@@ -70,6 +79,11 @@ impl<'a> Run<'a> {
                 }
             }
         }
+        if self.is_open
+            && let Err(error) = stoppable(self.review, &*self.canceller, self.guarded.finish(&mut *self.tx)).await
+        {
+            return Err(Failure { error, rest: self.tx.rollback().await });
+        }
         self.commit(statements.len()).await
     }
 
@@ -81,7 +95,8 @@ impl<'a> Run<'a> {
         self.stop_if_cancelled().await?;
         self.rows.start(index, None);
         let (review, step) = (self.review, self.step(statement));
-        let executed = stoppable(review, &*self.canceller, self.tx.execute(step, &mut self.rows)).await;
+        let executing = self.guarded.execute(&mut *self.tx, index, step, &mut self.rows);
+        let executed = stoppable(review, &*self.canceller, executing).await;
         let count = |affected: Affected| {
             self.cap.iter_mut().try_for_each(|cap| cap.count(index, affected.rows)).map(|()| affected)
         };

@@ -25,6 +25,8 @@ struct Payload<'a> {
     edit: Option<&'a Edit>,
     #[serde(skip_serializing_if = "Option::is_none")]
     rows_affected: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    undoable: Option<bool>,
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     notices: &'a [String],
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
@@ -131,6 +133,7 @@ fn payload(response: &Response, with_rows: bool) -> Payload<'_> {
         edited: response.edit.as_ref().map(|_| true),
         edit: response.edit.as_ref(),
         rows_affected: response.rows_affected,
+        undoable: response.undoable,
         notices: &response.notices,
         finished_reviews: &response.finished_reviews,
         fields: &response.fields,

@@ -6,7 +6,8 @@ use serde::{Deserialize, Serialize};
 use tokio::sync::OnceCell;
 
 use super::Review;
-use crate::impact::{Change, Impact, StatementImpact};
+use crate::impact::Impact;
+use crate::impact::plan::Preview;
 
 /// What a reviewer adds to an approval.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -21,7 +22,7 @@ pub struct Terms {
 /// Shared by a review's clones. An edit starts afresh.
 #[derive(Default)]
 pub(crate) struct Evidence {
-    preview: OnceCell<Impact>,
+    preview: OnceCell<Preview>,
     terms: Mutex<Terms>,
 }
 
@@ -32,10 +33,15 @@ impl Review {
     /// If nobody has asked by the time of an approval, the gate asks then. That write is held to the rows as they
     /// stood at its approval, and can be undone like any other.
     pub async fn impact(&self) -> &Impact {
-        let unknown = |_| StatementImpact::unknown(Change::Other, "it has no preview");
-        let statements = self.analysis.statements.iter().map(unknown).collect();
-        let impact = async || Impact::of(statements, self.analysis.is_atomic(), Some("it has no preview".into()));
-        self.evidence.preview.get_or_init(impact).await
+        &self.preview().await.impact
+    }
+
+    pub(crate) async fn preview(&self) -> &Preview {
+        self.evidence.preview.get_or_init(|| Box::pin(self.gate.preview(self))).await
+    }
+
+    pub(crate) fn has_preview(&self) -> bool {
+        self.evidence.preview.initialized()
     }
 
     /// Rolls the write back if the statements that [take a ceiling](crate::impact::StatementImpact::takes_ceiling)

@@ -15,11 +15,14 @@ use serde::{Deserialize, Serialize};
 use super::{Claim, Hold, Outcome, Proposal, Record, ReviewStore, Stage};
 use crate::error::{Code, Error, Result};
 use crate::storage;
+use crate::undo::UndoData;
 
 const VERSION: u32 = 1;
 const REQUEST: &str = "request.json";
 const CLAIM: &str = "claim.json";
 const OUTCOME: &str = "outcome.json";
+/// Apart from the reviews, so that finding what is overdue doesn't visit them all.
+const UNDO: &str = ".undo";
 const WATCHERS: &str = ".watchers";
 
 /// The `reviews` folder.
@@ -59,6 +62,19 @@ fn is_id(id: &str) -> bool {
 
 fn exists(path: &Path) -> Result<bool> {
     path.try_exists().map_err(|cause| storage::failure("read", path, cause))
+}
+
+/// A folder that isn't there yet is empty.
+fn entries(dir: &Path) -> Result<impl Iterator<Item = std::fs::DirEntry> + use<>> {
+    let entries = match std::fs::read_dir(dir) {
+        Err(cause) if cause.kind() == ErrorKind::NotFound => None,
+        entries => Some(entries.map_err(|cause| storage::failure("read", dir, cause))?),
+    };
+    Ok(entries.into_iter().flatten().flatten())
+}
+
+fn changed(entry: &std::fs::DirEntry) -> Option<Timestamp> {
+    Timestamp::try_from(entry.metadata().ok()?.modified().ok()?).ok()
 }
 
 /// Holders share their lock, because an exclusive one would keep readers out on Windows.
@@ -156,13 +172,40 @@ impl ReviewStore for ReviewFolder {
     async fn ids(&self, changed_since: Option<Timestamp>) -> Result<Vec<String>> {
         let dir = self.dir.clone();
         storage::blocking(move || {
-            let entries = match std::fs::read_dir(&dir) {
-                Err(cause) if cause.kind() == ErrorKind::NotFound => return Ok(Vec::new()),
-                entries => entries.map_err(|cause| storage::failure("read", &dir, cause))?,
-            };
-            let changed = |entry: &std::fs::DirEntry| Timestamp::try_from(entry.metadata().ok()?.modified().ok()?).ok();
-            let wanted = entries.flatten().filter(|entry| changed_since.is_none() || changed(entry) >= changed_since);
+            let wanted = entries(&dir)?.filter(|entry| changed_since.is_none() || changed(entry) >= changed_since);
             Ok(wanted.filter_map(|entry| entry.file_name().into_string().ok()).filter(|id| is_id(id)).collect())
+        })
+        .await
+    }
+
+    async fn keep_undo(&self, id: &str, data: &UndoData) -> Result<()> {
+        let (dir, is_first) = (self.existing(id)?.with_file_name(UNDO), !exists(&self.dir.join(UNDO))?);
+        let kept = write_once(dir.clone(), &format!("{id}.json"), data).await?;
+        if is_first {
+            storage::sync_dir(&self.dir).map_err(|cause| storage::failure("write", &self.dir, cause))?;
+        }
+        kept.map(drop).ok_or_else(|| storage::failure("write", &dir, "it has this review's rows already"))
+    }
+
+    async fn undo_data(&self, id: &str) -> Result<Option<UndoData>> {
+        let path = self.existing(id)?.with_file_name(UNDO).join(format!("{id}.json"));
+        storage::blocking(move || read_if_there(&path)).await
+    }
+
+    async fn forget_undo(&self, before: Timestamp) -> Result<()> {
+        let dir = self.dir.join(UNDO);
+        storage::blocking(move || {
+            for path in
+                entries(&dir)?.filter(|entry| changed(entry).is_some_and(|time| time < before)).map(|it| it.path())
+            {
+                match std::fs::remove_file(&path) {
+                    Err(cause) if cause.kind() != ErrorKind::NotFound => {
+                        return Err(storage::failure("delete", &path, cause));
+                    }
+                    _ => {}
+                }
+            }
+            Ok(())
         })
         .await
     }

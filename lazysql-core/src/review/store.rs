@@ -5,6 +5,7 @@ use jiff::Timestamp;
 
 use super::{Claim, Outcome, Proposal, Record};
 use crate::error::Result;
+use crate::undo::UndoData;
 
 /// A sign of life that others can see until it is dropped, or until its process dies.
 pub type Hold = Box<dyn Send + Sync>;
@@ -44,6 +45,15 @@ pub trait ReviewStore: Send + Sync {
 
     /// The ids of all reviews, or of those that changed since a moment.
     async fn ids(&self, changed_since: Option<Timestamp>) -> Result<Vec<String>>;
+
+    /// Keeps what the undo of a running write needs, where only its owner can read it. COMMIT waits for this.
+    async fn keep_undo(&self, id: &str, data: &UndoData) -> Result<()>;
+
+    /// What was kept for a write, if anything still is.
+    async fn undo_data(&self, id: &str) -> Result<Option<UndoData>>;
+
+    /// Deletes all that was kept before a moment. Every write calls it, so it must be quick.
+    async fn forget_undo(&self, before: Timestamp) -> Result<()>;
 
     /// Announces that a human is waiting for new reviews.
     async fn watch(&self) -> Result<Hold>;

@@ -65,7 +65,8 @@ impl Session for MsSqlSession {
         read::run(&mut self.link, read.step(), rows).await
     }
 
-    async fn begin(self: Box<Self>, _: ApprovedWrite) -> Result<Box<dyn WriteTx>> {
+    async fn begin(mut self: Box<Self>, write: ApprovedWrite) -> Result<Box<dyn WriteTx>> {
+        self.link.row(&format!("SET LOCK_TIMEOUT {}", write.lock_timeout().as_millis())).await?;
         Ok(Box::new(MsSqlWrite::new(self.link)))
     }
 

@@ -201,8 +201,8 @@ impl Session for MySqlSession {
         self.run(&Request::of(read.step()), read.row_limit().filter(|_| !is_plan), read.timeout(), rows).await
     }
 
-    async fn begin(self: Box<Self>, _: ApprovedWrite) -> Result<Box<dyn WriteTx>> {
-        Ok(Box::new(MySqlWrite::new(self.link)))
+    async fn begin(self: Box<Self>, write: ApprovedWrite) -> Result<Box<dyn WriteTx>> {
+        Ok(Box::new(MySqlWrite::new(self.link, write.lock_timeout()).await?))
     }
 
     async fn catalog(&mut self, query: CatalogQuery) -> Result<Catalog> {

@@ -1,5 +1,7 @@
 //! An approved write, and the truth about what a rollback left.
 
+use std::time::Duration;
+
 use async_trait::async_trait;
 use lazysql_core::driver::{Affected, Committed, Flow, RolledBack, RowSink, Step, WriteTx};
 use lazysql_core::{Code, Error, Result};
@@ -48,8 +50,18 @@ struct Transaction {
 }
 
 impl MySqlWrite {
-    pub fn new(link: Link) -> Self {
-        Self { link, transaction: None, last: None, last_error: None, unprotected: None }
+    pub async fn new(link: Link, lock_timeout: Duration) -> Result<Self> {
+        let mut write = Self { link, transaction: None, last: None, last_error: None, unprotected: None };
+        // The server counts whole seconds. A shorter wait that someone has chosen stays; InnoDB's default is 50.
+        let seconds = lock_timeout.as_millis().div_ceil(1000);
+        let rows =
+            format!("IF(@@innodb_lock_wait_timeout = 50, {seconds}, LEAST(@@innodb_lock_wait_timeout, {seconds}))");
+        let tables = format!("LEAST(@@lock_wait_timeout, {seconds})");
+        let set = format!(
+            "SET innodb_lock_wait_timeout = CAST({rows} AS UNSIGNED), lock_wait_timeout = CAST({tables} AS UNSIGNED)"
+        );
+        write.send(&set).await.map_err(|cause| errors::running("", &cause))?;
+        Ok(write)
     }
 
     async fn send(&mut self, sql: &str) -> mysql_async::Result<()> {

@@ -55,6 +55,9 @@ impl Report {
         let (code, help) = match SqlState::from_code(&self.sqlstate) {
             SqlState::UNDEFINED_TABLE => (Code::UnknownTable, None),
             SqlState::UNDEFINED_COLUMN => (Code::UnknownColumn, None),
+            SqlState::LOCK_NOT_AVAILABLE => {
+                (Code::SqlError, Some("another transaction holds a lock; try again when it has finished"))
+            }
             SqlState::SYNTAX_ERROR => (Code::SyntaxError, None),
             SqlState::UNDEFINED_PARAMETER => {
                 (Code::InvalidParams, Some("this place takes no parameter; write the value"))

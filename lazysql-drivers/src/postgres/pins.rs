@@ -40,6 +40,8 @@ pub(super) struct Pins {
     pub settings: Settings,
     /// The login's own `statement_timeout`. Ours never lifts it.
     login_timeout: Option<Duration>,
+    /// And its `lock_timeout`, likewise.
+    login_lock_timeout: Option<Duration>,
 }
 
 impl Pins {
@@ -50,14 +52,27 @@ impl Pins {
         let pins = PINS.iter().chain(&[("default_transaction_read_only", "on")]).filter(|_| access == Access::Read);
         let pins: String =
             pins.map(|(name, value)| format!(", pg_catalog.set_config('{name}', '{value}', {is_pooled})")).collect();
-        let sql = format!("SELECT {is_pooled}, pg_catalog.current_setting('statement_timeout'){pins}");
-        let (is_pooled, login_timeout) = match wire.rows(Request::new().commands([sql])?).await?.concat().as_slice() {
-            [Some(is_pooled), Some(timeout), ..] => (is_pooled != "f", duration(timeout)),
-            _ => (true, None),
-        };
+        let timeouts = "pg_catalog.current_setting('statement_timeout'), pg_catalog.current_setting('lock_timeout')";
+        let sql = format!("SELECT {is_pooled}, {timeouts}{pins}");
+        let (is_pooled, login_timeout, login_lock_timeout) =
+            match wire.rows(Request::new().commands([sql])?).await?.concat().as_slice() {
+                [Some(is_pooled), Some(timeout), Some(lock), ..] => {
+                    (is_pooled != "f", duration(timeout), duration(lock))
+                }
+                _ => (true, None, None),
+            };
         let settings = Settings::of(target)?;
         settings.start(wire, is_pooled).await?;
-        Ok(Self { is_pooled, settings, login_timeout })
+        Ok(Self { is_pooled, settings, login_timeout, login_lock_timeout })
+    }
+
+    /// Makes a write's lock timeout one of the connection's settings, so that it lasts just as those do.
+    pub async fn limit_lock_waits(&mut self, wire: &mut Wire, wanted: Duration) -> Result<()> {
+        let millis = self.login_lock_timeout.map_or(wanted, |limit| limit.min(wanted)).as_millis();
+        match self.settings.add_default("lock_timeout", millis.clamp(1, i32::MAX as u128)) {
+            Some(assignment) if !self.is_pooled => wire.run([format!("SET {assignment}")]).await,
+            _ => Ok(()),
+        }
     }
 
     /// The deadline that the server gets.

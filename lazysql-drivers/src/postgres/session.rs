@@ -78,7 +78,8 @@ impl Session for PostgresSession {
         Read::new(self, read, rows).run().await
     }
 
-    async fn begin(self: Box<Self>, _write: ApprovedWrite) -> Result<Box<dyn WriteTx>> {
+    async fn begin(mut self: Box<Self>, write: ApprovedWrite) -> Result<Box<dyn WriteTx>> {
+        self.pins.limit_lock_waits(&mut self.wire, write.lock_timeout()).await?;
         Ok(Box::new(PostgresWrite::new(self.wire, self.pins)))
     }
 

@@ -97,6 +97,13 @@ impl Settings {
         self.0.is_empty()
     }
 
+    /// Adds a setting, and returns its assignment, unless the connection has that one already.
+    pub fn add_default(&mut self, name: &str, value: u128) -> Option<String> {
+        let assignment = self.0.iter().all(|(own, _)| own != name).then(|| format!("{name} = {value}"))?;
+        self.0.insert(0, (name.to_owned(), assignment.clone()));
+        Some(assignment)
+    }
+
     /// A `SET` for each, where `scope` is `LOCAL` or `SESSION`.
     pub fn commands(&self, scope: &str) -> impl Iterator<Item = String> {
         self.0.iter().map(move |(_, assignment)| format!("SET {scope} {assignment}"))

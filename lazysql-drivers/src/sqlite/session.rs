@@ -36,7 +36,8 @@ impl Session for SqliteSession {
         self.worker.stream(rows, move |database, out| database.read(&request, patience, out)).await.map(drop)
     }
 
-    async fn begin(self: Box<Self>, _: ApprovedWrite) -> Result<Box<dyn WriteTx>> {
+    async fn begin(self: Box<Self>, write: ApprovedWrite) -> Result<Box<dyn WriteTx>> {
+        self.worker.wait_at_most(write.lock_timeout());
         Ok(Box::new(SqliteWrite::new(self.worker)))
     }
 

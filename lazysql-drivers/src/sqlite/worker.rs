@@ -14,7 +14,7 @@ use tokio::sync::{mpsc, oneshot};
 use super::connect::{Database, Source};
 use super::values::Rows;
 
-/// How long a write or a catalog query waits for another program's lock.
+/// How long opening the file, or a catalog query, waits for another program's lock.
 pub(super) const LOCK_PATIENCE: Duration = Duration::from_secs(60);
 
 /// Rows cross in parcels of about this size, or this age if they come slowly. A small result is one message.
@@ -140,6 +140,10 @@ impl Worker {
         thread.map_err(|cause| Error::new(Code::ConnectionFailed, format!("can't start a thread: {cause}")))?;
         opened.await.map_err(|_| stopped())??;
         Ok(worker)
+    }
+
+    pub fn wait_at_most(&self, patience: Duration) {
+        self.brake.wait_at_most(patience);
     }
 
     pub fn is_idle(&self) -> bool {

@@ -27,13 +27,16 @@ impl SqliteWrite {
 impl WriteTx for SqliteWrite {
     async fn open(&mut self, begin: Option<Step<'_>>) -> Result<()> {
         // A deferred transaction that reads first can't wait for the write lock later.
-        self.begin = Some(begin.map_or("BEGIN IMMEDIATE", |step| step.sql()).to_owned());
+        let own = begin.map(|step| step.sql()).filter(|sql| sql.to_ascii_uppercase().contains("EXCLUSIVE"));
+        self.begin = Some(own.unwrap_or("BEGIN IMMEDIATE").to_owned());
         self.is_open = true;
         Ok(())
     }
 
     async fn execute(&mut self, step: Step<'_>, rows: &mut dyn RowSink) -> Result<Affected> {
-        let (begin, request) = (self.begin.take(), Request::new(step.sql(), step.params(), rows));
+        // A script's own timeout is for the wait at BEGIN too.
+        let sets_patience = step.statement().is_setting && step.sql().to_ascii_lowercase().contains("busy_timeout");
+        let (begin, request) = (self.begin.take_if(|_| !sets_patience), Request::new(step.sql(), step.params(), rows));
         self.worker.stream(rows, move |database, out| database.write(begin.as_deref(), &request, out)).await
     }
 

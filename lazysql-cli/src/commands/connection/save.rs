@@ -165,6 +165,7 @@ impl Settings {
                 max_response_chars: self.max_response_chars,
                 query_timeout_ms: self.query_timeout_ms,
                 connect_timeout_ms: self.connect_timeout_ms,
+                ..Limits::default()
             },
             ..Changes::default()
         })

@@ -2,6 +2,8 @@
 
 mod plan;
 mod profile;
+#[cfg(feature = "gate")]
+mod rows;
 mod select;
 mod split;
 mod tables;
@@ -71,6 +73,11 @@ impl Dialect for MsSql {
     }
 
     fn planner(&self) -> Option<&dyn crate::plan::Planner> {
+        Some(self)
+    }
+
+    #[cfg(feature = "gate")]
+    fn row_sql(&self) -> Option<&dyn crate::impact::RowSql> {
         Some(self)
     }
 

@@ -4,6 +4,8 @@ mod compound;
 #[cfg(feature = "gate")]
 mod plan;
 mod profile;
+#[cfg(feature = "gate")]
+mod rows;
 mod settings;
 mod tables;
 
@@ -54,6 +56,11 @@ impl Dialect for MySql {
         let sql = if insert.columns.is_empty() { format!("INSERT INTO {table} () VALUES ()") } else { insert.with("") };
         let Some(key) = insert.numbered else { return sql };
         format!("{sql};\nSELECT {key} FROM {table} WHERE {key} >= LAST_INSERT_ID() ORDER BY {key} LIMIT {}", rows.len())
+    }
+
+    #[cfg(feature = "gate")]
+    fn row_sql(&self) -> Option<&dyn crate::impact::RowSql> {
+        Some(self)
     }
 
     fn grammar(&self) -> Option<&dyn Grammar> {

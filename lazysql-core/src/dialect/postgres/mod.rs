@@ -3,6 +3,8 @@
 #[cfg(feature = "gate")]
 mod plan;
 mod profile;
+#[cfg(feature = "gate")]
+mod rows;
 mod settings;
 mod tables;
 
@@ -51,6 +53,11 @@ impl Dialect for Postgres {
 
     fn placeholder(&self, number: usize) -> String {
         format!("${number}")
+    }
+
+    #[cfg(feature = "gate")]
+    fn row_sql(&self) -> Option<&dyn crate::impact::RowSql> {
+        Some(self)
     }
 
     fn grammar(&self) -> Option<&dyn Grammar> {

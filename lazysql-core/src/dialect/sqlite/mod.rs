@@ -4,6 +4,8 @@
 mod plan;
 mod pragma;
 mod profile;
+#[cfg(feature = "gate")]
+mod rows;
 mod tables;
 
 use std::sync::LazyLock;
@@ -43,6 +45,11 @@ impl Dialect for Sqlite {
 
     fn quote(&self, identifier: &str) -> String {
         format!("\"{}\"", identifier.replace('"', "\"\""))
+    }
+
+    #[cfg(feature = "gate")]
+    fn row_sql(&self) -> Option<&dyn crate::impact::RowSql> {
+        Some(self)
     }
 
     fn grammar(&self) -> Option<&dyn Grammar> {

@@ -1,0 +1,182 @@
+//! Checks that an undo meets the rows that the write left, and leaves the rows that the write met.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+use super::script::{self, Line};
+use super::{RowChange, UndoData};
+use crate::catalog::{Action, Name};
+use crate::error::{Code, Error, Result};
+use crate::impact::StatementImpact;
+use crate::impact::db::{Db, Room};
+use crate::impact::image::Row;
+use crate::impact::survey::{Keys, children};
+use crate::impact::table::Table;
+
+/// The undo of one write.
+#[derive(Debug)]
+pub(crate) struct Reversal {
+    data: UndoData,
+    tables: Vec<Arc<Table>>,
+    lines: Vec<Line>,
+    /// What later undos made of rows that their triggers kept from coming back exactly.
+    drift: HashMap<Name, HashMap<Row, Vec<Row>>>,
+}
+
+/// The rows that each table holds under the write's keys.
+pub(crate) struct Standing(Vec<HashMap<String, Row>>);
+
+fn conflict(what: String) -> Error {
+    Error::new(Code::UndoConflict, format!("the undo was refused: {what}"))
+        .help("undo any later write to that row first, or restore it with SQL of your own")
+}
+
+impl Reversal {
+    /// `later` has the data of the undos that were applied to this database after the write.
+    pub async fn new(db: &mut Db<'_>, data: UndoData, later: &[UndoData]) -> Result<Self> {
+        let unusable = |error: Error| if error.code == Code::NeedsReview { conflict(error.message) } else { error };
+        let tables = data.tables(db).await.map_err(unusable)?;
+        for (index, table) in tables.iter().enumerate() {
+            for key in table.object.referenced_by.iter().filter(|key| !left(table, key, data.changes(index)).is_empty())
+            {
+                // The server itself refuses for a key that blocks.
+                if db.table(&key.table).await.is_err() && key.on_delete.max(key.on_update) > Action::Restrict {
+                    return Err(conflict(format!(
+                        "rows of {} that may refer to its own can't be seen",
+                        key.table.name
+                    )));
+                }
+            }
+        }
+        let mut drift: HashMap<Name, HashMap<Row, Vec<Row>>> = HashMap::new();
+        for (table, wanted, became) in later.iter().flat_map(|data| &data.drift) {
+            drift.entry(table.clone()).or_default().entry(wanted.clone()).or_default().push(became.clone());
+        }
+        Ok(Self { lines: script::write(db.dialect, &data, &tables), data, tables, drift })
+    }
+
+    pub fn sql(&self) -> String {
+        script::text(&self.lines)
+    }
+
+    pub fn statements(&self) -> Vec<StatementImpact> {
+        self.lines.iter().map(|(_, impact)| impact.clone()).collect()
+    }
+
+    async fn standing(&self, db: &mut Db<'_>) -> Result<Standing> {
+        let mut all = Vec::new();
+        for (index, table) in self.tables.iter().enumerate() {
+            let keys: Vec<_> = self.data.net(index, table).into_values().map(|net| net.row).collect();
+            all.push(db.again(table, &keys).await?.into_iter().map(|row| (table.key(&row).to_owned(), row)).collect());
+        }
+        Ok(Standing(all))
+    }
+
+    /// Whether `now` is `row`, or what undos have made of it.
+    fn is_same(&self, table: &Table, row: &Row, now: &Row) -> bool {
+        let Some(drift) = self.drift.get(&table.name).filter(|_| row != now) else { return row == now };
+        let (mut pending, mut seen) = (vec![row], HashSet::new());
+        while let Some(row) = pending.pop() {
+            pending.extend(drift.get(row).into_iter().flatten().filter(|next| seen.insert(*next)));
+        }
+        seen.contains(now)
+    }
+
+    /// Refuses if a row has changed since the write, or one that the write never touched refers to its rows.
+    pub async fn check(&self, db: &mut Db<'_>) -> Result<Standing> {
+        let (standing, dialect, mut own) = (self.standing(db).await?, db.dialect, Keys::default());
+        for (index, (table, now)) in self.tables.iter().zip(&standing.0).enumerate() {
+            let net = self.data.net(index, table);
+            for (key, net) in &net {
+                let fate = match (net.after, now.get(*key)) {
+                    (Some(left), Some(now)) if !self.is_same(table, left, now) => "has changed since",
+                    (Some(_), None) => "has been deleted since",
+                    (None, Some(_)) => "has been added since",
+                    _ => continue,
+                };
+                return Err(conflict(format!("{} {fate}", table.row_name(dialect, net.row))));
+            }
+            // A collation can take another spelling for the same key.
+            if let Some(row) = now.iter().find(|(key, _)| !net.contains_key(key.as_str())).map(|(_, row)| row) {
+                return Err(conflict(format!("{} has been added since", table.row_name(dialect, row))));
+            }
+            own.add(table, now.values());
+        }
+        for (index, table) in self.tables.iter().enumerate() {
+            for key in &table.object.referenced_by {
+                let parents = left(table, key, self.data.changes(index));
+                let Some(child) = db.known.tables.get(&key.table).cloned().flatten().filter(|_| !parents.is_empty())
+                else {
+                    continue;
+                };
+                // The parents are locked, so no child can join them.
+                let list =
+                    child.images(dialect, "c", if child.key_len == 0 { child.columns.len() } else { child.key_len });
+                let locks = if child.can_lock { db.locks() } else { ("", "") };
+                for query in children(db, table, key, &parents, &list, locks)? {
+                    let found = db.read(&query, Room { rows: Room::FULL.rows + 1, ..Room::FULL }).await?;
+                    if let Some(row) = found.rows.iter().find(|row| !own.has(&child, row)) {
+                        let (row, parent) = (child.row_name(dialect, row), &table.name.name);
+                        return Err(conflict(format!(
+                            "{row} refers to a row of {parent} that it would remove or re-key"
+                        )));
+                    }
+                }
+            }
+        }
+        Ok(standing)
+    }
+
+    /// Refuses unless every row is back. It gives the data that reverses this undo, and how many rows triggers altered.
+    pub async fn verify(&self, db: &mut Db<'_>, was: Standing) -> Result<(UndoData, usize)> {
+        let (now, mut redo) =
+            (self.standing(db).await?, UndoData { tables: self.data.tables.clone(), ..UndoData::default() });
+        let has_triggers = self.tables.iter().any(|table| table.has_triggers());
+        for (index, (table, now)) in self.tables.iter().zip(&now.0).enumerate() {
+            for (key, net) in self.data.net(index, table) {
+                match (net.before, now.get(key)) {
+                    (wanted, now) if wanted == now => {}
+                    (Some(wanted), Some(now)) if has_triggers => {
+                        redo.drift.push((table.name.clone(), wanted.clone(), now.clone()))
+                    }
+                    _ => {
+                        return Err(conflict(format!(
+                            "{} didn't come back exactly as it was",
+                            table.row_name(db.dialect, net.row)
+                        )));
+                    }
+                }
+            }
+        }
+        // Its own undo takes the same steps the other way, from and to the rows as they really were.
+        let swapped = |change: &RowChange| RowChange { before: change.after.clone(), after: change.before.clone() };
+        let step = |step: &Vec<(usize, Vec<RowChange>)>| {
+            step.iter().map(|(at, it)| (*at, it.iter().map(swapped).collect())).collect()
+        };
+        redo.steps = self.data.steps.iter().rev().map(step).collect();
+        for (index, (table, (was, now))) in self.tables.iter().zip(was.0.into_iter().zip(now.0)).enumerate() {
+            redo.replace_first(index, table, was);
+            redo.replace_last(index, table, now);
+        }
+        let altered = redo.drift.len();
+        Ok((redo, altered))
+    }
+}
+
+/// The rows whose values under a foreign key the undo takes away.
+fn left<'a>(
+    table: &Table,
+    key: &crate::catalog::ForeignKey,
+    changes: impl Iterator<Item = &'a RowChange>,
+) -> Vec<&'a Row> {
+    let columns = table.positions(&key.target_columns);
+    let leaves = |change: &'a RowChange| {
+        let after = change.after.as_ref()?;
+        change
+            .before
+            .as_ref()
+            .is_none_or(|before| columns.iter().any(|&at| before.cell(at) != after.cell(at)))
+            .then_some(after)
+    };
+    changes.filter_map(leaves).collect()
+}

@@ -1,0 +1,82 @@
+//! What keeps a write from being undone.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use super::UndoData;
+use crate::catalog::ObjectKind;
+use crate::classify::MAX_SQL_BYTES;
+use crate::error::{Code, Error, Result};
+use crate::impact::RowSql;
+use crate::impact::db::Db;
+use crate::impact::survey::Group;
+use crate::impact::table::Table;
+
+/// A preview promises an undo only well within the limit on SQL, since rows may grow before the approval.
+const PROMISED_BYTES: usize = MAX_SQL_BYTES / 8 * 7;
+
+/// More than any literal adds to twice its value's length.
+const CELL_BYTES: usize = 24;
+
+fn too_long() -> String {
+    format!("the SQL to put its rows back would be longer than {} MiB", PROMISED_BYTES >> 20)
+}
+
+/// Why no write to this table can be undone.
+pub(crate) fn unfit(table: &Table) -> Option<String> {
+    let why = match () {
+        () if table.object.no_rollback || table.object.kind != ObjectKind::Table => "can't be rolled back",
+        () if table.key_len == 0 => "has no primary key, and no unique key without NULLs",
+        () => return None,
+    };
+    Some(format!("{} {why}", table.name.name))
+}
+
+/// Why these rows couldn't be put back. It adds to `bytes` about how much SQL that takes.
+pub(crate) async fn obstacle(db: &mut Db<'_>, group: &Group, bytes: &mut usize) -> Result<Option<String>> {
+    let Group { table, rows, columns, cascade } = group;
+    let name = &table.name.name;
+    if let Some(why) = unfit(table) {
+        return Ok(Some(why));
+    }
+    if cascade.is_some() && columns.iter().flatten().any(|&at| at < table.key_len) {
+        return Ok(Some(format!("a foreign key changes the keys of {name}")));
+    }
+    let is_restored = |at: usize| columns.as_ref().is_none_or(|columns| at < table.key_len || columns.contains(&at));
+    let mut doubts = BTreeSet::new();
+    for row in rows {
+        if !table.has_key(row) {
+            return Ok(Some(format!("a row of {name} has NULL for its key")));
+        }
+        *bytes += if columns.is_some() { table.quoted.len() + CELL_BYTES } else { 8 };
+        for (at, cell) in row.cells().enumerate().filter(|(at, _)| is_restored(*at)) {
+            let (column, value) = (&table.columns[at], cell.value());
+            *bytes +=
+                db.dialect.literal(Some(column), &value).len() + columns.as_ref().map_or(2, |_| column.name.len() + 8);
+            let is_written = columns.as_ref().is_none_or(|columns| columns.contains(&at)) && column.generated.is_none();
+            doubts.extend(db.dialect.refuses(column, &value).filter(|_| is_written).map(|condition| (condition, at)));
+        }
+        if *bytes > PROMISED_BYTES {
+            return Ok(Some(too_long()));
+        }
+    }
+    for (condition, at) in doubts {
+        if db.holds(condition).await? {
+            return Ok(Some(format!("a value of {name}.{} can't be stored again as it is", table.columns[at].name)));
+        }
+    }
+    Ok(None)
+}
+
+/// Fails if the SQL of an undo would be too long to send. It only writes that SQL where the rows are large.
+pub(super) fn check_size(dialect: &dyn RowSql, data: &UndoData, tables: &[Arc<Table>]) -> Result<()> {
+    let mut most = 0;
+    for (index, table) in tables.iter().enumerate() {
+        let frame = table.quoted.len() + table.columns.iter().map(|it| it.name.len() + CELL_BYTES).sum::<usize>();
+        most += data.changes(index).filter_map(|it| it.rows().next()).map(|row| frame + 2 * row.bytes()).sum::<usize>();
+    }
+    if most > MAX_SQL_BYTES && super::script::text(&super::script::write(dialect, data, tables)).len() > MAX_SQL_BYTES {
+        return Err(Error::new(Code::TooLarge, too_long()));
+    }
+    Ok(())
+}

@@ -1,0 +1,21 @@
+//! Takes back an applied write.
+//!
+//! The guard keeps each row that a write changes, as it was and as it became. An undo is an ordinary review, whose SQL
+//! is made from those rows. Inside its own transaction it first checks that they are still as the write left them,
+//! and last that they are as they were before it.
+
+mod check;
+mod data;
+mod limits;
+mod order;
+mod script;
+
+use jiff::SignedDuration;
+
+pub(crate) use check::{Reversal, Standing};
+pub use data::UndoData;
+pub(crate) use data::{RowChange, Touched};
+pub(crate) use limits::{obstacle, unfit};
+
+/// For how long a write can be undone. After that its rows are deleted from the store.
+pub const RETENTION: SignedDuration = SignedDuration::from_hours(7 * 24);
