@@ -8,6 +8,7 @@ use lazysql_core::config::FileRoot;
 use lazysql_core::driver::Secret;
 use lazysql_core::gate::Gate;
 use lazysql_core::render::Format;
+use lazysql_web::Web;
 
 use crate::app::{App, interrupted};
 use crate::output::{Exit, Output};
@@ -40,7 +41,8 @@ pub(super) async fn run(app: &App, args: Args) -> Result<Exit> {
     let mut environment = app.environment.clone();
     environment.url = args.url.map(Secret::new).or(environment.url);
     environment.file_root = args.sqlite_root.as_deref().map(FileRoot::new).transpose()?;
-    let builder = Gate::builder(app.registry.clone()).environment(environment.clone());
+    let web = Web::new(environment.clone());
+    let builder = Gate::builder(app.registry.clone()).environment(environment.clone()).approver(web.clone());
     let builder = if args.db_env {
         builder.resolver(DbEnv::new(|name| std::env::var_os(name), environment, app.registry.clone())?)
     } else {
@@ -55,5 +57,6 @@ pub(super) async fn run(app: &App, args: Args) -> Result<Exit> {
     (options.format, options.crud) = (args.format, args.tools.is_some());
     options.elicit = args.elicit.then_some(|review| Box::pin(crate::terminal::describe(review)));
     lazysql_mcp::serve(gate, options, interrupted()).await;
+    web.close();
     Ok(Exit::Done)
 }

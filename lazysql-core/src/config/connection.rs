@@ -96,9 +96,7 @@ impl Connection {
 
     /// Whether its `environment` is `prod`, `production` or the like, such as `eu-prod`.
     pub fn is_production(&self) -> bool {
-        let label = self.environment.as_deref().unwrap_or_default().to_ascii_lowercase();
-        let mut words = label.split(|c: char| !c.is_ascii_alphabetic());
-        words.any(|word| matches!(word, "prod" | "production" | "prd" | "live")) && !label.starts_with("non")
+        self.environment.as_deref().is_some_and(is_production)
     }
 
     /// Whether `target` may be one of its databases, whatever the login.
@@ -131,6 +129,12 @@ impl Connection {
             self.environment.clone_from(&other.environment);
         }
     }
+}
+
+pub(crate) fn is_production(label: &str) -> bool {
+    let label = label.to_ascii_lowercase();
+    let mut words = label.split(|c: char| !c.is_ascii_alphabetic());
+    words.any(|word| matches!(word, "prod" | "production" | "prd" | "live")) && !label.starts_with("non")
 }
 
 /// The limits that were set. Each method gives the one in force.

@@ -19,6 +19,7 @@ const NAMES: &[&str] = &[
     "MAX_RESPONSE_CHARS",
     "INSTANCE_LABEL",
     "NO_OPEN",
+    "PORT",
 ];
 
 /// What the environment says. It can narrow access, never widen it.
@@ -40,6 +41,8 @@ pub struct Environment {
     pub instance_label: Option<String>,
     /// `NO_OPEN`: open no window for a review.
     pub no_open: bool,
+    /// `PORT`: where the pages are served, if it is free.
+    pub port: Option<u16>,
     /// A folder whose database files may be named as connections, read-only. No variable sets it.
     pub file_root: Option<super::FileRoot>,
 }
@@ -90,6 +93,7 @@ impl Environment {
                 self.allowed_connections = Some(value.split(',').map(|n| n.trim().into()).collect())
             }
             "FORCE_READ_ONLY" => self.force_read_only = flag(value)?,
+            "PORT" => self.port = Some(number(value, (0, u16::MAX.into()))? as u16),
             "NO_OPEN" => self.no_open = flag(value)?,
             "REVIEW_TIMEOUT_MS" => {
                 self.review_timeout = Some(Duration::from_millis(number(value, Limits::MILLISECONDS)?))

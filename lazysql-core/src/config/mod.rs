@@ -15,6 +15,7 @@ mod settings;
 mod template;
 
 pub use catalog::Trust;
+pub(crate) use connection::is_production;
 pub use connection::{Connection, Limits};
 pub use databases::Databases;
 pub use environment::Environment;

@@ -139,6 +139,7 @@ impl Gate {
         let (sql, analysis, stop) = (sql.into(), Arc::new(analysis), CancellationToken::new());
         let (evidence, ruling, is_confirmed) = Default::default();
         Review {
+            running_statement: Arc::default(),
             gate: self.clone(),
             proposal,
             connection,

@@ -182,7 +182,7 @@ impl Gate {
                 (**response).clone()
             }
             Progress::Running => still_running(),
-            _ => self.still_pending(&own.proposal),
+            progress => self.still_pending(&own.proposal, matches!(progress, Progress::Offered)),
         }
     }
 
@@ -200,16 +200,21 @@ impl Gate {
             match self.settle(proposal).await? {
                 Standing::Ended(response) => return Ok(*response),
                 Standing::Running if is_due => return Ok(still_running()),
-                Standing::Pending if is_due => return Ok(self.still_pending(proposal)),
+                Standing::Pending if is_due => return Ok(self.still_pending(proposal, false)),
                 Standing::Running | Standing::Pending => tokio::time::sleep(POLL).await,
             }
         }
     }
 
-    fn still_pending(&self, proposal: &Proposal) -> Response {
+    fn still_pending(&self, proposal: &Proposal, is_shown: bool) -> Response {
+        let how = if is_shown {
+            "The user has been asked, and can also run"
+        } else {
+            "No window is open: tell the user to run"
+        };
         let note = format!(
-            "Nothing has run. Tell the user to run `{}` in a terminal; approving is for the human, never for you. \
-             Then call execute_sql again now with only this reviewId, to wait for the outcome.",
+            "Nothing has run. {how} `{}` in a terminal; approving is for the human, never for you. \
+             Call execute_sql again now with only this reviewId, to wait for the outcome.",
             self.command_for(proposal)
         );
         Response { status: Status::PendingReview, note: Some(note), ..Response::default() }

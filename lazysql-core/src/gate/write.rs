@@ -94,6 +94,7 @@ impl<'a> Run<'a> {
     async fn execute(&mut self, index: usize, statement: &'a Statement) -> Result<(), Failure> {
         self.stop_if_cancelled().await?;
         self.rows.start(index, None);
+        self.review.running_statement.store(index + 1, std::sync::atomic::Ordering::Relaxed);
         let (review, step) = (self.review, self.step(statement));
         let executing = self.guarded.execute(&mut *self.tx, index, step, &mut self.rows);
         let executed = stoppable(review, &*self.canceller, executing).await;

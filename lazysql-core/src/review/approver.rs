@@ -1,6 +1,7 @@
 //! How a review reaches a human, and how the decision comes back.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use async_trait::async_trait;
 use tokio_util::sync::CancellationToken;
@@ -53,6 +54,7 @@ pub struct Review {
     pub(crate) ruling: crate::gate::Ruling,
     pub(crate) is_confirmed: Arc<std::sync::atomic::AtomicBool>,
     pub(crate) stop: CancellationToken,
+    pub(crate) running_statement: Arc<AtomicUsize>,
     pub(crate) evidence: Arc<super::evidence::Evidence>,
 }
 
@@ -65,6 +67,26 @@ impl Review {
     /// The database that it would change.
     pub fn target(&self) -> &Target {
         &self.proposal.target
+    }
+
+    /// The gate that would run it.
+    pub fn gate(&self) -> &Gate {
+        &self.gate
+    }
+
+    /// What the connection says that the database is for, such as `staging`.
+    pub fn environment(&self) -> Option<&str> {
+        self.connection.environment.as_deref()
+    }
+
+    /// Whether that is production.
+    pub fn is_production(&self) -> bool {
+        self.connection.is_production()
+    }
+
+    /// The number of the statement that is running, from 1. It is 0 before the first.
+    pub fn running_statement(&self) -> usize {
+        self.running_statement.load(Ordering::Relaxed)
     }
 
     /// The SQL that an approval runs.

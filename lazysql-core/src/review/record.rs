@@ -67,6 +67,13 @@ pub struct Proposal {
     pub undoes: Option<String>,
 }
 
+impl Proposal {
+    /// Whether its connection was labelled as production when it was asked for.
+    pub fn is_production(&self) -> bool {
+        self.environment.as_deref().is_some_and(crate::config::is_production)
+    }
+}
+
 /// A statement as a reviewer sees it.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ShownStatement {

@@ -1,0 +1,74 @@
+//! Tells a dialog, a JSON line at a time, which reviews and grants are open.
+
+use std::convert::Infallible;
+use std::time::Duration;
+
+use axum::body::Body;
+use axum::extract::{Path, Query, State};
+use axum::routing::{delete, get};
+use axum::{Json, Router};
+use lazysql_core::review::Stage;
+use serde::Deserialize;
+use serde_json::json;
+
+use super::{Api, Reply};
+
+const INTERVAL: Duration = Duration::from_millis(50);
+
+pub(super) fn routes() -> Router<Api> {
+    Router::new().route("/events", get(events)).route("/grants/{id}", delete(end_grant))
+}
+
+#[derive(Deserialize)]
+struct Listener {
+    /// Whether the page would show a new review, so that no other needs to open.
+    #[serde(default)]
+    dialog: bool,
+}
+
+/// Counts as an open dialog until the page hangs up.
+struct Stream {
+    api: Api,
+    is_dialog: bool,
+    sent: String,
+}
+
+impl Drop for Stream {
+    fn drop(&mut self) {
+        self.api.desk.dialogs.send_modify(|open| *open -= usize::from(self.is_dialog));
+    }
+}
+
+async fn events(State(api): State<Api>, Query(Listener { dialog }): Query<Listener>) -> Body {
+    api.desk.dialogs.send_modify(|open| *open += usize::from(dialog));
+    let stream = Stream { api, is_dialog: dialog, sent: String::new() };
+    Body::from_stream(futures_util::stream::unfold(stream, async |mut stream| {
+        loop {
+            let line = snapshot(&stream.api).await;
+            if line != stream.sent {
+                stream.sent.clone_from(&line);
+                return Some((Ok::<_, Infallible>(line), stream));
+            }
+            tokio::time::sleep(INTERVAL).await;
+        }
+    }))
+}
+
+async fn snapshot(api: &Api) -> String {
+    let reviews = api.desk.stages().await.into_iter().map(|(seat, stage)| {
+        let review = seat.current();
+        json!({
+            "id": seat.id(),
+            "connection": review.proposal().connection,
+            "kind": review.proposal().statements.first().map(|statement| &statement.kind),
+            "queued": seat.is_queued,
+            "running": (stage == Stage::Running).then(|| review.running_statement()),
+            "revision": seat.revision,
+        })
+    });
+    format!("{}\n", json!({"reviews": reviews.collect::<Vec<_>>(), "grants": api.gate.grants()}))
+}
+
+async fn end_grant(State(api): State<Api>, Path(id): Path<String>) -> Reply {
+    Ok(Json(json!({"ended": api.gate.end_grant(&id).await})))
+}

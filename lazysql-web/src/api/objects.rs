@@ -1,0 +1,28 @@
+//! A connection's catalog, for completion.
+
+use axum::Router;
+use axum::extract::{Query, State};
+use axum::response::Response;
+use axum::routing::get;
+use lazysql_core::schema::{Layout, ObjectsRequest};
+use serde::Deserialize;
+
+use super::{Api, caller, payload};
+
+pub(super) fn routes() -> Router<Api> {
+    Router::new().route("/objects", get(objects))
+}
+
+#[derive(Deserialize)]
+struct Wanted {
+    connection: String,
+    /// One object with all its parts, in place of the list.
+    name: Option<String>,
+}
+
+async fn objects(State(api): State<Api>, Query(wanted): Query<Wanted>) -> Response {
+    let mut request = ObjectsRequest::default();
+    (request.connection, request.name) = (Some(wanted.connection), wanted.name);
+    (request.layout, request.caller) = (Layout::Data, caller());
+    payload(api.gate.objects(request).await)
+}

@@ -1,0 +1,53 @@
+//! The review dialog and the console, served to the user's own browser.
+//!
+//! [`Web`] is an [`Approver`](lazysql_core::review::Approver). It opens no port until a page is needed, and it holds
+//! no rules: each route calls the gate.
+
+mod api;
+mod approver;
+mod assets;
+mod browser;
+mod desk;
+mod guard;
+mod server;
+
+use std::sync::Arc;
+
+use lazysql_core::Result;
+use lazysql_core::config::Environment;
+use lazysql_core::gate::Gate;
+use tokio::sync::OnceCell;
+
+use crate::server::Server;
+
+/// The pages of one process. Clones share one server.
+#[derive(Clone)]
+pub struct Web(Arc<Shared>);
+
+struct Shared {
+    environment: Environment,
+    server: OnceCell<Server>,
+}
+
+impl Web {
+    /// Nothing is served yet. The environment gives the port, the data folder, and whether windows may open.
+    pub fn new(environment: Environment) -> Self {
+        Self(Arc::new(Shared { environment, server: OnceCell::new() }))
+    }
+
+    /// Whether a page could be shown to anyone.
+    pub fn can_open(&self) -> bool {
+        !self.0.environment.no_open && browser::has_display()
+    }
+
+    /// Removes the files that lead to this process's pages. Call it before the process ends.
+    pub fn close(&self) {
+        if let Some(server) = self.0.server.get() {
+            server.launcher.clear();
+        }
+    }
+
+    async fn server(&self, gate: &Gate) -> Result<&Server> {
+        self.0.server.get_or_try_init(|| Server::start(gate.clone(), &self.0.environment)).await
+    }
+}
