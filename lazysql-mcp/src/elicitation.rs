@@ -107,7 +107,7 @@ impl Elicitation {
 
     /// `None` if this process can't decide the review, or no form can show it.
     async fn form(&self, id: &str) -> Option<(Review, ElicitRequest)> {
-        let review = self.gate.open_review(id, None).await.ok()?;
+        let review = self.gate.open_review(id, None).await.ok().filter(|it| it.check_approvable().is_ok())?;
         let sheet = (self.describe)(&review).await;
         if sheet.chars().count() > MAX_MESSAGE_CHARS {
             return None;

@@ -19,6 +19,8 @@ use crate::transport::RawArguments;
 
 /// Some clients restart their timeout at each notification.
 const PROGRESS_INTERVAL: Duration = Duration::from_secs(5);
+/// Several clients give up on a call after a minute.
+const MAX_WAIT_MS: u64 = 55_000;
 
 pub(crate) struct Server {
     gate: Gate,
@@ -43,23 +45,24 @@ impl Server {
         }
         let elicitation = self.elicitation.as_ref().filter(|_| Elicitation::is_offered(context));
         caller.asks_human = elicitation.is_some();
-        let reply = self.run(tool, caller.clone(), context).await;
+        let reply = self.run(tool, &mut caller, context).await;
         match (elicitation, &reply.unshown_review) {
             (Some(elicitation), Some(id)) => elicitation.ask(id, caller, request, context).await,
             _ => Asked::Answered(reply),
         }
     }
 
-    async fn run(&self, tool: &Tool, mut caller: Caller, context: &RequestContext<RoleServer>) -> Reply {
+    async fn run(&self, tool: &Tool, caller: &mut Caller, context: &RequestContext<RoleServer>) -> Reply {
         let raw = context.extensions.get::<RawArguments>().map(|raw| &*raw.0);
         let ran = async {
             let arguments = Arguments::parse(raw, tool.arguments)?;
             caller.format = arguments.text("format")?.map_or(Ok(caller.format), |name| name.parse())?;
+            caller.wait = arguments.number("waitMs", MAX_WAIT_MS)?.map_or(caller.wait, Duration::from_millis);
             (tool.run)(Call { gate: &self.gate, caller: caller.clone(), arguments }).await
         };
         match ran.await {
             Ok(reply) => reply,
-            Err(error) => self.gate.refuse(caller, error).await.into(),
+            Err(error) => self.gate.refuse(caller.clone(), error).await.into(),
         }
     }
 }

@@ -10,11 +10,12 @@ mod credulous;
 mod crud;
 mod harness;
 mod impact;
+mod lint;
 #[cfg(feature = "mssql")]
 mod mssql;
-mod lint;
 #[cfg(feature = "mysql")]
 mod mysql;
+mod policy;
 #[cfg(feature = "postgres")]
 mod postgres;
 mod proxy;
@@ -62,6 +63,15 @@ macro_rules! suite {
             head_and_count_read_a_table,
             insert_returns_the_generated_keys,
             update_and_delete_bind_their_values,
+        }
+        $crate::checks! { $engine, policy:
+            a_denied_table_is_denied_however_it_is_reached,
+            a_denied_kind_is_denied_in_any_statement,
+            a_cap_holds_inside_the_transaction,
+            a_cap_counts_previewed_rows_and_cascades,
+            an_allow_rule_approves_only_what_it_wholly_covers,
+            no_approver_or_policy_gets_past_the_typed_name,
+            an_embedders_policy_keeps_the_connections_restrictions,
         }
         $crate::checks! { $engine, writes:
             a_write_waits_for_approval,

@@ -1,8 +1,8 @@
 //! The suite on MySQL or MariaDB, and the checks that only they need.
 
-mod lint;
 #[cfg(unix)]
 mod impact;
+mod lint;
 mod logins;
 #[cfg(unix)]
 mod own_server;

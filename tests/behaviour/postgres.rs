@@ -1,8 +1,8 @@
 //! The suite on PostgreSQL, and the checks that only it needs.
 
-mod lint;
 #[cfg(unix)]
 mod impact;
+mod lint;
 mod logins;
 #[cfg(unix)]
 mod own_server;

@@ -50,6 +50,7 @@ pub(super) async fn run(app: &App, args: Args) -> Result<Exit> {
 pub(super) async fn present(app: &App, gate: &Gate, terminal: &Terminal, id: &str) -> Result<Option<Exit>> {
     let ask = async {
         let review = open(gate, terminal, id).await?;
+        review.check_approvable()?;
         let answer = tokio::select! {
             answer = terminal.present(&review) => answer,
             decided = gate.decided(review.proposal()) => {

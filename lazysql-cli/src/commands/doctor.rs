@@ -8,7 +8,13 @@ use crate::app::App;
 use crate::output::Exit;
 
 pub(super) async fn run(app: &App) -> Result<Exit> {
-    let report = app.connections()?.doctor().await;
+    let connections = app.connections()?;
+    #[cfg_attr(not(unix), expect(unused_mut))]
+    let mut report = connections.doctor().await;
+    #[cfg(unix)]
+    {
+        report.hardened_warnings = crate::hardened::warnings(&connections).await;
+    }
     let exit = conclude(app, &report, report.is_healthy(), || words(&report));
     Ok(if report.config_error.is_some() { Exit::Usage } else { exit })
 }
@@ -39,6 +45,11 @@ fn words(report: &Report) -> String {
     words.extend(shared.iter().map(|problem| line("warning", &problem.to_string())));
     if shared.is_empty() && unwritable.is_empty() {
         words += &line("ok", "only you can open the data folder");
+    }
+    if let Some(warnings) = &report.hardened_warnings {
+        words += "\nHardened mode\n";
+        words.extend(warnings.iter().map(|warning| line("warning", warning)));
+        words.extend(warnings.is_empty().then(|| line("ok", "no way around sudo was found")));
     }
     words.extend(report.connections.iter().map(|connection| format!("\n{}", describe(connection))));
     words.extend(report.disabled.iter().map(|name| format!("\n{name}: disabled, so not tested\n")));

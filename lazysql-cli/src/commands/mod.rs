@@ -87,7 +87,7 @@ impl Command {
     #[cfg(unix)]
     pub(crate) fn part(&self) -> Part {
         match self {
-            Self::Apply(_) | Self::Log(_) => Part::Uses,
+            Self::Apply(_) | Self::Undo(_) | Self::Log(_) => Part::Uses,
             Self::Harden(_) => Part::SetsUp,
             Self::Deputy => Part::Deputy,
             _ => Part::None,

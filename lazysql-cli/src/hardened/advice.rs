@@ -5,7 +5,6 @@ use std::process::{Command, Stdio};
 
 use lazysql_connections::Connections;
 use lazysql_connections::doctor::ConnectionReport;
-use lazysql_core::Result;
 use lazysql_core::config::Connection;
 use lazysql_core::driver::{Address, Target};
 use nix::unistd::Uid;
@@ -24,14 +23,14 @@ pub(super) fn write_privilege(report: &ConnectionReport) -> Option<String> {
     superuser.or(login.write_privilege.clone()).or(login.file_privilege.clone()).or(unchecked)
 }
 
-/// What `doctor` says of the hardened connections. Nothing, if there are none.
-pub(crate) async fn warnings(connections: &Connections) -> Result<Vec<String>> {
-    let config = connections.own()?;
+/// What `doctor` says of the hardened connections. `None` if there are none.
+pub(crate) async fn warnings(connections: &Connections) -> Option<Vec<String>> {
+    let config = connections.own().ok()?;
     let hardened: Vec<_> = config.entries().filter(|entry| entry.hardened).collect();
     if hardened.is_empty() {
-        return Ok(Vec::new());
+        return None;
     }
-    let (program, mut found) = (super::own_path()?, Vec::new());
+    let (program, mut found) = (super::own_path().ok()?, Vec::new());
     found.extend(sudo_warning(&program));
     found.extend(
         writable(&program).map(|open| {
@@ -55,7 +54,7 @@ pub(crate) async fn warnings(connections: &Connections) -> Result<Vec<String>> {
     found.extend(files.filter(|file| file.metadata().is_ok_and(|it| it.len() > 0)).map(|file| {
         format!("An agent can read {}. Remove any login from it that can write to a hardened database.", file.display())
     }));
-    Ok(found)
+    Some(found)
 }
 
 /// Whether the login of an entry in the user's own config can write.

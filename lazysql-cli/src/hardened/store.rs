@@ -6,7 +6,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use async_trait::async_trait;
 use jiff::Timestamp;
 use lazysql_connections::Connections;
-use lazysql_core::audit::{AuditSink, Event, LogFolder};
+use lazysql_core::audit::{AuditSink, Event, Kind, LogFolder};
 use lazysql_core::config::{Connection, Limits};
 use lazysql_core::review::{Claim, Hold, Outcome, Proposal, Record, ReviewFolder, ReviewStore, Stage, Verb};
 use lazysql_core::undo::UndoData;
@@ -182,7 +182,7 @@ impl AuditSink for BothLogs {
         self.own.record(event).await?;
         // The user's copy leaves out what the writing login read.
         let copy = serde_json::to_value(Event { payload: None, ..event.clone() }).and_then(serde_json::from_value);
-        if let (Ok(copy), Some(_)) = (copy, &event.review_id) {
+        if let (Ok(copy), Kind::Intent | Kind::Outcome) = (copy, event.event) {
             let _ = self.relay.ask::<()>(Ask::Log(copy)).await;
         }
         Ok(())

@@ -6,7 +6,7 @@ use lazysql_core::review::Review;
 use lazysql_core::text::visible_line;
 use lazysql_core::{Response, Result};
 
-use super::{Sheet, Terminal};
+use super::Terminal;
 use crate::app::interruptible;
 
 /// The further choice in the question.
@@ -44,7 +44,10 @@ impl Terminal {
         // Presenting it reports why it can't be opened.
         let Ok(review) = gate.open_review(id, None).await else { return Ok(None) };
         let response = interruptible(gate.decide_by_grant(&review), || review.cancel()).await?;
-        Ok(response.inspect(|_| self.say(&format!("\n{}\nYour grant approved this.\n", Sheet::of_review(&review)))))
+        if response.is_some() {
+            self.say(&format!("\n{}\nYour grant approved this.\n", super::describe(&review).await));
+        }
+        Ok(response)
     }
 
     pub(crate) fn list_grants(&self, gate: &Gate) {

@@ -19,7 +19,9 @@ use tokio::task::JoinHandle;
 
 /// A review as the terminal shows it.
 pub(crate) async fn describe(review: &Review) -> String {
-    text::visible(&Sheet::of_review(review).to_string()).into_owned()
+    let mut sheet = Sheet::of_review(review);
+    sheet.impact = Some(review.impact().await.clone());
+    text::visible(&sheet.to_string()).into_owned()
 }
 
 pub(crate) struct Terminal {

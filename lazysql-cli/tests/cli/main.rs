@@ -9,13 +9,16 @@ mod connecting;
 mod connections;
 mod crashes;
 mod doctor;
+mod elicitation;
 mod explore;
+mod hardened;
 mod harness;
 mod lint;
 mod log;
 mod mcp;
 #[cfg(feature = "mssql")]
 mod mssql;
+mod policy;
 mod schema;
 mod shell;
 mod undo;

@@ -34,6 +34,9 @@ pub struct Report {
     pub connections: Vec<ConnectionReport>,
     /// The names of the others.
     pub disabled: Vec<String>,
+    /// The ways around hardened mode. The command fills this in, if a connection is hardened.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub hardened_warnings: Option<Vec<String>>,
 }
 
 impl Report {

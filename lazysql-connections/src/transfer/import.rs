@@ -104,6 +104,9 @@ impl Connections {
             let cause = format!("`{name}` has a `password_command`, which would run on this machine");
             return Err(invalid(cause, "read it, and import again with --allow-commands"));
         }
+        if entry.get_mut("policy").and_then(|policy| policy.as_object_mut()?.shift_remove("allow")).is_some() {
+            notes.push(format!("The allow rules of `{name}` were left out: they would run writes without a review."));
+        }
         let mut table = inline(&entry)?;
         self.read_entry(&name, &table)?;
         let text = |key| entry.get(key).and_then(Json::as_str);

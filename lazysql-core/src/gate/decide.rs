@@ -71,7 +71,7 @@ impl Gate {
         let current = self.connection_of(proposal)?;
         self.admit(&current, &review.analysis)?;
         self.check_databases(&current, &review.sql)?;
-        self.check_not_hardened(proposal, &current)?;
+        self.check_not_hardened(&current, &self.apply_command(&proposal.id))?;
         let was_shown = review.has_preview();
         let review = &self.restricted(review, &current).await?;
         review.check_confirmed(&current).await?;
@@ -172,7 +172,6 @@ impl Gate {
     /// A review's connection, with a password if it needs one.
     pub(super) fn reachable(&self, proposal: &Proposal, secret: Option<Secret>) -> Result<Connection> {
         let mut connection = self.connection_of(proposal)?;
-        self.check_not_hardened(proposal, &connection)?;
         connection.target.password = secret.or(connection.target.password);
         let is_fetched = !matches!(connection.password, None | Some(PasswordSource::Missing(_)));
         if proposal.needs_secret && connection.target.password.is_none() && !is_fetched {

@@ -65,7 +65,8 @@ impl Gate {
         drop(opening);
         let mut response = self.wait_for(&own, &request.caller, true).await;
         if response.status == Status::PendingReview {
-            if request.caller.asks_human && matches!(*own.progress.borrow(), Progress::NoApprover) {
+            let is_unshown = request.caller.wait.is_zero() || matches!(*own.progress.borrow(), Progress::NoApprover);
+            if request.caller.asks_human && is_unshown {
                 return Ok(Response { review_id: Some(own.proposal.id.clone()), ..response });
             }
             response.note = response.note.map(|note| remark + &note);

@@ -34,6 +34,11 @@ pub(super) enum Allowance {
 }
 
 impl Review {
+    /// Fails if only `sudo lazysql apply` can approve it, so that a human isn't asked in vain.
+    pub fn check_approvable(&self) -> Result<()> {
+        self.gate.check_not_hardened(&self.connection, &self.gate.apply_command(&self.proposal.id))
+    }
+
     /// The same review, to be approved without a human.
     pub(super) fn explained(&self, explanation: String) -> Self {
         Self { ruling: Ruling { explanation: Some(explanation), ..self.ruling.clone() }, ..self.clone() }
@@ -64,16 +69,15 @@ impl Gate {
     }
 
     /// The login here couldn't write anyway, and trying would use the review up.
-    pub(super) fn check_not_hardened(&self, proposal: &Proposal, connection: &Connection) -> Result<()> {
+    pub(super) fn check_not_hardened(&self, connection: &Connection, command: &str) -> Result<()> {
         if !connection.hardened {
             return Ok(());
         }
-        let command = self.command_for(&Proposal { hardened: true, ..proposal.clone() });
         Err(Error::new(
             Code::NeedsReview,
             format!("`{}` is hardened: only root has its writing login", connection.name),
         )
-        .help(format!("nothing ran; the user must run `{command}`, and an agent must not")))
+        .help(format!("nothing ran; the user must run `sudo {command}`, and an agent must not")))
     }
 
     /// Refuses a write that the rules of `connection` deny. The review that comes back is held to their cap.

@@ -55,6 +55,9 @@ impl Gate {
         let mut connection = None;
         let proposed = async {
             let write = self.record(id).await?;
+            if write.proposal.hardened {
+                self.check_not_hardened(&self.connection_of(&write.proposal)?, &self.undo_command(id))?;
+            }
             let work = self.reversing(&write, "").await?;
             let connection = &*connection.insert(self.reachable(&write.proposal, secret)?);
             request.sql = self.reversal_sql(connection, &request, work).await?;

@@ -9,6 +9,8 @@ mod mentions;
 mod reach;
 mod rules;
 mod statement;
+#[cfg(test)]
+mod tests;
 
 pub(crate) use cap::Cap;
 pub use deed::Act;

@@ -167,8 +167,13 @@ impl Reach<'_> {
             self.keys(mention, &parent, trail);
         }
         let mut below = if mention.act == Act::Insert { Vec::new() } else { object.heirs.clone() };
-        for name in self.watched.iter().filter(|_| object.partitions > 0) {
-            if let Some(watched) = self.object(name, session).await?
+        let spellings = |Name { schema, name }: &Name| {
+            let schema = schema.as_ref().unwrap_or(&object.schema);
+            [Name::new(Some(schema), name), Name::new(Some(&schema.to_lowercase()), &name.to_lowercase())]
+        };
+        let watched: Vec<_> = self.watched.iter().filter(|_| object.partitions > 0).flat_map(spellings).collect();
+        for name in watched {
+            if let Some(watched) = self.object(&name, session).await?
                 && self.ancestors(&watched, session).await?.contains(object)
             {
                 below.push(watched.full_name());

@@ -31,6 +31,9 @@ const UPKEEP: &[&str] = &[
     "save",
     "declare",
 ];
+/// What `ALTER TABLE … DROP` can remove without losing data.
+const NOT_DATA: &[&str] =
+    &["default", "not", "constraint", "index", "key", "primary", "foreign", "check", "identity", "expression"];
 /// The words after which DDL names another table that it changes.
 const LINKS: &[&str] = &[
     "on",
@@ -178,7 +181,9 @@ fn definition(grammar: &dyn Grammar, tokens: Tokens<'_>, statement: &Statement, 
     if reaches_any || found.is_empty() {
         found.push(Mention::new(act, if reaches_any { Place::Anywhere } else { Place::Elsewhere }));
     }
-    let drops = act != Act::Drop && statement.warnings.iter().any(|warning| warning.rule == "drop");
+    let drops_part = |at| tokens.is(at, "drop") && !tokens.is_any(at + 1, NOT_DATA);
+    let drops = verb == "alter" && object == "table" && tokens.level(0).any(drops_part)
+        || tokens.has(0, "create or replace [temporary] table|database|schema");
     for (act, _) in
         [(Act::Drop, drops), (Act::Truncate, verb == "alter" && has("truncate"))].into_iter().filter(|it| it.1)
     {

@@ -1,14 +1,9 @@
 //! `execute_sql`: reads at once, writes by review.
 
-use std::time::Duration;
-
 use lazysql_core::Result;
 
 use super::{CONNECTION, Call, MAX_ROWS, PARAMS, PURPOSE, Reply, Tool};
 use crate::arguments::{Argument, Kind};
-
-/// Several clients give up on a call after a minute.
-const MAX_WAIT_MS: u64 = 55_000;
 
 pub(super) const TOOL: Tool = Tool {
     name: "execute_sql",
@@ -28,10 +23,7 @@ pub(super) const TOOL: Tool = Tool {
     run: |call| Box::pin(run(call)),
 };
 
-async fn run(mut call: Call<'_>) -> Result<Reply> {
-    if let Some(wait) = call.arguments.number("waitMs", MAX_WAIT_MS)? {
-        call.caller.wait = Duration::from_millis(wait);
-    }
+async fn run(call: Call<'_>) -> Result<Reply> {
     if let Some(id) = call.arguments.text("reviewId")? {
         let sql = call.arguments.text("sql")?;
         return Ok(call.gate.resume(id.trim(), sql.as_deref(), call.caller).await.into());

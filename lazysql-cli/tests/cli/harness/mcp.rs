@@ -20,7 +20,11 @@ pub struct Mcp {
 impl Mcp {
     /// Starts a server, without a handshake.
     pub fn spawn(home: &Home, options: &[&str]) -> Self {
-        let mut child = home.command(&[&["mcp"], options].concat()).env("LAZY_SQL_NO_OPEN", "1").spawn().unwrap();
+        Self::over(home.command(&[&["mcp"], options].concat()).env("LAZY_SQL_NO_OPEN", "1").spawn().unwrap())
+    }
+
+    /// Talks to a server that was started in another way.
+    pub fn over(mut child: Child) -> Self {
         let (output, (sender, incoming)) = (BufReader::new(child.stdout.take().unwrap()), channel());
         std::thread::spawn(move || {
             output.lines().map_while(Result::ok).try_for_each(|line| sender.send(serde_json::from_str(&line).unwrap()))
@@ -64,6 +68,14 @@ impl Mcp {
             }
             self.others.push(self.incoming.recv_timeout(PATIENCE).expect("the server didn't reply"));
         }
+    }
+
+    /// The server's next request or notification of this method.
+    pub fn received(&mut self, method: &str) -> Json {
+        while !self.others.iter().any(|other| other["method"] == method) {
+            self.others.push(self.incoming.recv_timeout(PATIENCE).expect("the server sent nothing"));
+        }
+        self.others.remove(self.others.iter().position(|other| other["method"] == method).unwrap())
     }
 
     pub fn request(&mut self, method: &str, params: Json) -> Json {

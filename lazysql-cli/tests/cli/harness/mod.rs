@@ -1,5 +1,7 @@
 //! A scratch home with a small database, and the ways to run lazysql in it.
 
+#[cfg(target_os = "linux")]
+mod machine;
 mod mcp;
 mod terminal;
 
@@ -9,6 +11,8 @@ use std::path::PathBuf;
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
+#[cfg(target_os = "linux")]
+pub use machine::Machine;
 pub use mcp::Mcp;
 use serde_json::Value as Json;
 use tempfile::TempDir;
@@ -31,6 +35,13 @@ pub struct Ran {
     pub code: i32,
     pub out: String,
     pub err: String,
+}
+
+impl From<std::process::Output> for Ran {
+    fn from(ended: std::process::Output) -> Self {
+        let text = |bytes| String::from_utf8(bytes).unwrap();
+        Self { code: ended.status.code().unwrap(), out: text(ended.stdout), err: text(ended.stderr) }
+    }
 }
 
 impl Ran {
@@ -128,9 +139,7 @@ impl Home {
     pub fn pipe(&self, arguments: &[&str], input: &[u8]) -> Ran {
         let mut child = self.command(arguments).spawn().unwrap();
         let _ = child.stdin.take().unwrap().write_all(input);
-        let ended = child.wait_with_output().unwrap();
-        let text = |bytes| String::from_utf8(bytes).unwrap();
-        Ran { code: ended.status.code().unwrap(), out: text(ended.stdout), err: text(ended.stderr) }
+        child.wait_with_output().unwrap().into()
     }
 
     /// Runs a command with `--json`, which must succeed.

@@ -20,8 +20,12 @@ pub struct Terminal {
 
 impl Terminal {
     pub fn run(home: &Home, arguments: &[&str]) -> Self {
+        Self::of(home, BINARY, arguments)
+    }
+
+    pub fn of(home: &Home, program: &str, arguments: &[&str]) -> Self {
         let (pty, pts) = open().unwrap();
-        let command = Command::new(BINARY).args(arguments).env_clear().envs(home.variables());
+        let command = Command::new(program).args(arguments).env_clear().envs(home.variables());
         let child = command.current_dir(home.path("")).spawn(pts).unwrap();
         let (pty, (sender, incoming)) = (Arc::new(pty), channel());
         let reader = pty.clone();
