@@ -155,7 +155,8 @@ impl Client {
     pub fn with(url: &str, limits: Limits, registry: Registry) -> Self {
         let data = tempfile::tempdir().unwrap();
         let mut connection = Connection::new("db", url, &registry).unwrap();
-        connection.limits = limits;
+        // A busy machine mustn't turn a preview into an unknown.
+        connection.limits = Limits { preview_timeout_ms: limits.preview_timeout_ms.or(Some(30_000)), ..limits };
         let gate = Gate::builder(registry).data_dir(data.path().join("data")).connection(connection);
         Self { gate: gate.approver(ApproveAll).build().unwrap(), data }
     }

@@ -67,7 +67,7 @@ fn without_a_log_no_write_runs_and_no_row_is_returned() {
     std::fs::remove_dir_all(home.path(".lazy-sql/logs")).unwrap();
     home.write(".lazy-sql/logs", "a file, where the folder should be");
     home.approve(&id).exits(2).says("can't write the log");
-    assert_eq!((home.state(&id).as_str(), home.stock()), ("failed", 0));
+    assert_eq!((home.state(&id).as_str(), home.stock()), ("pending", 0));
     has(&home.run(&["query", "shop", "SELECT 1", "--json"]).exits(2).json(), json!({"code": "storage", "rows": null}));
 }
 

@@ -23,8 +23,8 @@ fn every_step_is_logged_with_the_exact_payload() {
     insta::assert_snapshot!(steps.join("\n"));
     has(&log[0], json!({"payload": read, "params": [2], "connection": "shop", "client": "tester"}));
     assert!(log[0]["durationMs"].is_number());
-    has(&log[4], json!({"sql": RESTOCK, "purpose": "restock", "reviewId": id}));
-    has(&log[6], json!({"payload": outcome}));
+    has(&log[5], json!({"sql": RESTOCK, "purpose": "restock", "reviewId": id}));
+    has(&log[7], json!({"payload": outcome}));
 }
 
 #[test]

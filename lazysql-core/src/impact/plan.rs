@@ -78,15 +78,19 @@ impl Chosen {
         let mut failure = None;
         for (target, selection) in &edit.targets {
             let table = db.table(&target.name).await?;
+            let assignments = match edit.assignments.as_ref().map(|it| resolve(&table, it)).transpose() {
+                Ok(assignments) => assignments,
+                Err(error) => {
+                    failure = failure.or(Some(error));
+                    continue;
+                }
+            };
             if selection.is_joined && (table.key_len == 0 || table.columns[0].nullable) {
                 return Err(doubt(format!("it joins {}, which has no key", table.name.name)));
             }
             let is_ordered = |at: usize| edit.ordered_by.contains(&table.columns[at].name.to_lowercase());
             let is_ambiguous = selection.is_limited() && !(table.key_len > 0 && (0..table.key_len).all(is_ordered));
-            match edit.assignments.as_ref().map(|assignments| resolve(&table, assignments)).transpose() {
-                Ok(assignments) => return Ok(Self { table, selection: selection.clone(), assignments, is_ambiguous }),
-                Err(error) => failure = failure.or(Some(error)),
-            }
+            return Ok(Self { table, selection: selection.clone(), assignments, is_ambiguous });
         }
         Err(failure.unwrap_or_else(super::shape::not_understood))
     }

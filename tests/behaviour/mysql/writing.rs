@@ -124,7 +124,7 @@ async fn a_deadlock_changes_nothing() {
     let script = "UPDATE items SET stock = 1 WHERE id = 1; UPDATE items SET stock = 1 WHERE id = 9";
     let (answer, ()) = tokio::join!(db.write(script), async {
         let waiting =
-            "SELECT count(*) FROM information_schema.processlist WHERE db = DATABASE() AND info LIKE 'UPDATE%9'";
+            "SELECT count(*) FROM information_schema.processlist WHERE db = DATABASE() AND info LIKE '%9 FOR UPDATE'";
         db.until(waiting, "1").await;
         rival.query_drop("UPDATE items SET name = 'rival' WHERE id = 1; ROLLBACK").await.unwrap();
     });

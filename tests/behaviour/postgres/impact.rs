@@ -71,6 +71,7 @@ async fn a_writing_function_or_cte_is_never_run_for_a_preview() {
     ok(db.write(Postgres::SHOP).await);
     for sql in [
         "DELETE FROM orders WHERE id = log_visit()",
+        "SELECT looks_harmless()",
         "DELETE FROM orders WHERE id = looks_harmless()",
         "DELETE FROM orders WHERE id IN (SELECT n FROM visit_counter)",
         "WITH gone AS (DELETE FROM orders RETURNING id) INSERT INTO audit_log (action) VALUES ('x')",

@@ -14,7 +14,7 @@ use super::survey::Survey;
 use super::{Change, Fate, Guard, Impact, StatementImpact, count, ddl, doubt, merge};
 use crate::catalog::Event;
 use crate::classify::lex::{Kind, Lexed, Tokens};
-use crate::classify::{self, Analysis, Effect, Placement, Statement};
+use crate::classify::{self, Analysis, Effect, Placement, Statement, grounds};
 use crate::error::{Code, Result};
 use crate::undo;
 
@@ -45,7 +45,10 @@ struct Previewer<'p, 'a> {
 
 fn change_of(statement: &Statement, verb: Tokens<'_>) -> Change {
     let is_frame = matches!(statement.placement, Placement::Begin | Placement::Commit);
+    let calls = [&grounds::UNKNOWN_FUNCTION, &grounds::USER_FUNCTION, &grounds::RUNS_CODE, &grounds::SEQUENCE];
+    let calls = || statement.reasons.iter().any(|reason| calls.iter().any(|ground| ground.code == reason.code));
     match &*verb.folded(0) {
+        _ if statement.is_setting && calls() => Change::Other,
         _ if is_frame || statement.is_setting || statement.effect == Effect::Read => Change::Nothing,
         "savepoint" | "release" | "save" => Change::Nothing,
         "insert" | "replace" => Change::Insert,
@@ -78,6 +81,8 @@ pub(crate) async fn run(
     let all: Vec<_> = classify::statements(grammar, lexed.tokens()).collect();
     let mut previewer =
         Previewer { db, progress, history: History::default(), room: Room::FULL, undo_bytes: 0, may_follow: true };
+    // SQL that looks like a read is reviewed because it may be none.
+    let hides_a_write = analysis.statements.iter().all(|statement| statement.effect == Effect::Read);
     for (index, (tokens, statement)) in all.iter().zip(&analysis.statements).enumerate() {
         if Instant::now() >= deadline {
             break;
@@ -87,7 +92,7 @@ pub(crate) async fn run(
         };
         previewer.may_follow = !all.get(index + 1).is_some_and(asks);
         let author = Author::new(dialect, *tokens, statement);
-        let change = change_of(statement, tokens.skip(author.verb()));
+        let change = if hides_a_write { Change::Other } else { change_of(statement, tokens.skip(author.verb())) };
         match previewer.statement(&author, statement, change).await {
             Err(error) if matches!(error.code, Code::ConnectionLost | Code::Timeout) => return Err(error),
             // What was found before an error in the details stands.
