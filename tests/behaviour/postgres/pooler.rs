@@ -23,8 +23,9 @@ async fn a_hundred_reads_answer_and_other_clients_see_nothing_of_them() {
     db.direct(CUSTOM_TYPES).await;
     unsettle(&db).await;
     let (_pooler, url) = pooled(&db);
+    // Giving a process back loads PL/pgSQL, whose own settings are then listed.
     let state = "SELECT (pg_backend_pid(), string_agg(setting, ' ' ORDER BY name), (SELECT count(*) FROM pg_prepared_statements)) \
-        FROM pg_settings WHERE name <> 'application_name'";
+        FROM pg_settings WHERE name <> 'application_name' AND name NOT LIKE 'plpgsql.%'";
     let before = Postgres::direct(&url, state).await;
 
     let client = Client::new(&url);
