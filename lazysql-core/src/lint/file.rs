@@ -69,7 +69,9 @@ impl<'l, 'a> File<'l, 'a> {
         }
         while !text.is_empty() && self.faults < MAX_FAULTS {
             let (piece, rest) = text.split_at(text.floor_char_boundary(WINDOW_BYTES));
+            let unsettled = self.buffer.len().saturating_sub(1);
             self.buffer.push_str(piece);
+            end_lines_alike(&mut self.buffer, unsettled);
             text = rest;
             if self.buffer.len() >= self.enough {
                 self.read(false);
@@ -248,4 +250,14 @@ impl<'l, 'a> File<'l, 'a> {
 
 fn end_of_line(text: &str, at: usize) -> usize {
     memchr(b'\n', &text.as_bytes()[at..]).map_or(text.len(), |length| at + length)
+}
+
+/// A bare carriage return ends a line for whoever wrote the file. One in the last byte may yet get its line feed.
+fn end_lines_alike(text: &mut String, mut at: usize) {
+    while let Some(found) = memchr(b'\r', &text.as_bytes()[at..]) {
+        at += found + 1;
+        if text.as_bytes().get(at).is_some_and(|next| *next != b'\n') {
+            text.replace_range(at - 1..at, "\n");
+        }
+    }
 }

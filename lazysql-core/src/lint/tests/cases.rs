@@ -18,7 +18,7 @@ fn run(dialect: &dyn Dialect, cases: &str) {
                 _ => expected.push(word),
             }
         }
-        for sql in [sql.to_owned(), format!("\u{feff}{}", sql.replace('\n', "\r\n"))] {
+        for sql in [sql.to_owned(), format!("\u{feff}{}", sql.replace('\n', "\r\n")), sql.replace('\n', "\r")] {
             let found = found(dialect, settings.clone(), &sql);
             if found != expected {
                 wrong.push(format!("expected {expected:?}, found {found:?} in\n{sql}"));

@@ -29,3 +29,5 @@ CREATE TABLE new_t (id); INSERT INTO new_t SELECT id FROM t; DROP TABLE t; ALTER
 ALTER TABLE t DROP COLUMN a;
 -- finds: unsupported_alter unsupported_alter
 ALTER TABLE t ADD a, ADD b; ALTER TABLE t ADD COLUMN IF NOT EXISTS c;
+-- finds:
+ALTER TABLE t RENAME a TO old; ALTER TABLE t ADD a NOT NULL DEFAULT 0; UPDATE t SET a = 1 WHERE old = 'y'; ALTER TABLE t DROP old;

@@ -27,10 +27,11 @@ fn check(step: &Step<'_>, report: &mut Report) {
             add(step.tokens, "CASCADE also empties every table that refers to this one.");
         }
         // Nothing depends on a trigger.
-        Command::Drop(object) if object.kind != "trigger" => {
-            if script.is_review || !object.names.iter().all(|name| script.is_new_object(object, name)) {
-                add(step.tokens, "CASCADE also removes whatever depends on this.");
-            }
+        Command::Drop(object) if object.kind == "trigger" => {}
+        Command::Drop(object)
+            if script.is_review || !object.names.iter().all(|name| script.is_new_object(object, name)) =>
+        {
+            add(step.tokens, "CASCADE also removes whatever depends on this.");
         }
         _ => {}
     }

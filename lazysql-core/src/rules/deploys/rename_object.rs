@@ -14,9 +14,17 @@ pub(crate) static RULE: Rule = Rule {
 };
 
 fn check(step: &Step<'_>, report: &mut Report) {
-    let Some(object) =
-        step.alters(&["view", "materialized view", "function", "procedure", "type", "domain", "schema", "database"])
-    else {
+    let Some(object) = step.alters(&[
+        "view",
+        "materialized view",
+        "function",
+        "procedure",
+        "type",
+        "domain",
+        "sequence",
+        "schema",
+        "database",
+    ]) else {
         return;
     };
     let Some(name) = object.names.first().filter(|name| step.script.may_be_in_use(object, name)) else { return };
