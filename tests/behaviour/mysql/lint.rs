@@ -49,7 +49,7 @@ async fn a_change_is_reported_if_and_only_if_the_server_cannot_make_it_without_a
         if rule.is_empty() {
             assert!(refusal.is_none() && found.is_empty(), "{change}: {refusal:?} {found:?}");
         } else {
-            // With a binary log, MySQL refuses a volatile default whatever the lock.
+            // MySQL refuses a volatile default in other words, as unsafe for replicas.
             let says = |text: &str| refusal.as_ref().is_some_and(|refusal| refusal.to_string().contains(text));
             let is_refused = says("not supported") || rule == "volatile_default" && says("unsafe");
             assert!(is_refused && found.contains(&rule), "{change}: {refusal:?} {found:?}");

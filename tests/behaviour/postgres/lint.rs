@@ -14,7 +14,7 @@ const SCHEMA: &str = "
     INSERT INTO t SELECT n, 1, 1, 'v', 'c', 1, now(), 1 FROM generate_series(1, 50) n;
     CREATE UNIQUE INDEX t_id ON t (id);
     ALTER TABLE t ADD CONSTRAINT has_b CHECK (b IS NOT NULL), ADD CONSTRAINT later CHECK (a > 0) NOT VALID;
-    CREATE MATERIALIZED VIEW m AS SELECT id FROM items;
+    CREATE MATERIALIZED VIEW m AS SELECT 1 AS id;
     CREATE UNIQUE INDEX ON m (id);
     CREATE TABLE whole (id int) PARTITION BY LIST (id);
     CREATE TABLE part PARTITION OF whole FOR VALUES IN (1);";
