@@ -31,6 +31,8 @@ pub(super) struct Link {
     messages: Receiver<String>,
     /// Whether the last answer was read to its end.
     pub is_in_step: bool,
+    /// Whether a read has left an isolation level of its own.
+    pub is_altered: bool,
 }
 
 impl Link {
@@ -38,7 +40,7 @@ impl Link {
         let (log, messages) = messages::listen();
         let client = Client::connect(config, wire.clone()).with_subscriber(log.clone()).await?;
         messages.try_iter().for_each(drop);
-        Ok(Self { client, wire, log, messages, is_in_step: true })
+        Ok(Self { client, wire, log, messages, is_in_step: true, is_altered: false })
     }
 
     /// Runs a request, and counts the rows of its last result set. Once the sink has had enough of the set numbered

@@ -41,6 +41,7 @@ pub(super) async fn run(link: &mut Link, step: Step<'_>, rows: &mut dyn RowSink)
     if let Some(at) = (0..tokens.len()).find(|&at| tokens.is_any(at, &NEVER_IN_A_READ)) {
         return Err(Error::new(Code::NeedsReview, format!("it holds the word {}", tokens.text(at).to_uppercase())));
     }
+    link.is_altered |= (0..tokens.len()).any(|at| tokens.has(at, "set transaction"));
     let before = if is_bare_call(tokens) { &format!("{BEGIN}EXEC ") } else { BEGIN };
     let read = link.run(Request::new(before, step, tokens, END), last_result(tokens), rows).await;
     // An error or a cancellation can end the batch before its last line.

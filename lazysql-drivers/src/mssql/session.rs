@@ -79,6 +79,6 @@ impl Session for MsSqlSession {
     }
 
     fn is_reusable(&self) -> bool {
-        self.link.is_in_step
+        self.link.is_in_step && !self.link.is_altered
     }
 }

@@ -43,7 +43,7 @@ impl Scanner<'_> {
         before.is_empty() || before.ends_with(['\n', '\r'])
     }
 
-    fn is_between_statements(&self) -> bool {
+    pub fn is_between_statements(&self) -> bool {
         !self.in_comment && self.list.last().is_none_or(|last| matches!(last.kind(), Kind::Semicolon | Kind::Separator))
     }
 }

@@ -105,7 +105,12 @@ impl Scanner<'_> {
         let first = self.text[at..].chars().next().unwrap_or_default();
         match self.lexicon.spaces {
             Spaces::ByteOrderMark if first == '\u{feff}' => Ok((None, at + BOM.len())),
-            Spaces::Unicode if !first.is_alphabetic() => Ok((None, at + first.len_utf8())),
+            Spaces::Unicode if !first.is_alphabetic() => {
+                let is_space = first.is_whitespace() || first == '\u{200b}';
+                // The server may take any other character for a part of a name, or for an amount of money.
+                let is_skipped = is_space || first == '\u{feff}' && self.is_between_statements();
+                Ok(((!is_skipped).then_some(Kind::Symbol), at + first.len_utf8()))
+            }
             _ => self.word(at),
         }
     }

@@ -7,6 +7,8 @@ mod rows;
 mod select;
 mod split;
 mod tables;
+#[cfg(test)]
+mod tests;
 
 use std::sync::LazyLock;
 
@@ -134,6 +136,7 @@ impl Grammar for MsSql {
             match std::mem::replace(&mut verdict.role, Role::Plain) {
                 Role::Begin | Role::Commit => verdict.add(&grounds::TRANSACTION, part),
                 Role::Plain => {}
+                _ if split::is_preamble(part) && split::parts(unit).any(query::starts) => {}
                 _ => setting = Some(part),
             }
         }
@@ -236,7 +239,9 @@ fn execute(statement: Tokens<'_>, start: usize, verdict: &mut Verdict<'_>) {
     } else if statement.kind(start) == Kind::Open && statement.is(statement.after(start), "at") {
         verdict.add(&grounds::REMOTE, statement.skip(statement.after(start)));
     } else if is_system
-        && tables::DESCRIBERS.split(' ').any(|known| known == procedure)
+        // Its second argument would have it correct the counts.
+        && (tables::DESCRIBERS.split(' ').any(|known| known == procedure)
+            || procedure == "sp_spaceused" && (arguments.len() <= 1 || arguments.len() == 3 && arguments.text(0) == "@objname"))
         && (0..arguments.len()).all(is_plain)
     {
         return select::account_for(arguments, 0, verdict);

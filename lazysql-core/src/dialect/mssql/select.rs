@@ -20,12 +20,17 @@ pub(super) fn account_for(tokens: Tokens<'_>, start: usize, verdict: &mut Verdic
                     || tokens.has(before, "row|rows fetch first|next")
                     || tokens.is(at, "merge") && tokens.is_any(at + 1, &["join", "union"])
                     || tokens.has(at, "use hint|plan")
+                    || tokens.has(before, "(|, table hint (")
                     || tokens.is(at, "table") && tokens.is(0, "declare")
             }
             Kind::Word => !split::starts(tokens, at) && !tokens.is(at + 1, ":") || tokens.is_any(before, &["(", ","]),
             // Where a number ends and a word begins is too subtle to rely on.
             Kind::Number => tokens.kind(at + 1) != Kind::Word || tokens.span(at).end < tokens.span(at + 1).start,
             Kind::Open | Kind::Close => tokens.partner(at).is_some(),
+            Kind::Symbol if !tokens.text(at).is_ascii() => {
+                let is_amount = tokens.kind(at + 1) == Kind::Number && tokens.span(at).end == tokens.span(at + 1).start;
+                is_amount && ["£", "€", "¥"].contains(&tokens.text(at))
+            }
             _ => true,
         };
         run = match tokens.kind(at) {
@@ -48,10 +53,15 @@ pub(super) fn judge_hint(tokens: Tokens<'_>, at: usize, verdict: &mut Verdict<'_
     }
 }
 
-/// A table with hints but no WITH, or a method of a built-in type.
+/// A table with hints but no WITH, a method of a built-in type, or one of the constructs that look like calls.
 pub(super) fn is_syntax(tokens: Tokens<'_>, at: usize) -> bool {
+    let is_construct = tokens.has(at.wrapping_sub(1), "where|and match")
+        || tokens.has(at.wrapping_sub(2), "{ fn")
+        || tokens.has(at.wrapping_sub(1), "table hint");
     let has_hints = tokens.is_any(at + 2, tables::HINTS) && tokens.is_any(at + 3, &[")", ","]);
-    has_hints && tokens.is_any(tokens.path_start(at).wrapping_sub(1), &["from", "join", ","]) || is_method(tokens, at)
+    has_hints && tokens.is_any(tokens.path_start(at).wrapping_sub(1), &["from", "join", ","])
+        || is_method(tokens, at)
+        || is_construct
 }
 
 /// `column.value(…)` is written like `schema.function(…)`, so this goes by the name.

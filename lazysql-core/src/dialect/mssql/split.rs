@@ -80,7 +80,7 @@ pub(super) fn unit_length(batch: Tokens<'_>) -> usize {
     let mut last = None;
     if defines_module(batch) {
         last = (0..batch.len()).rfind(|&at| batch.kind(at) != Kind::Semicolon);
-    } else if is_block || batch.is_any(0, &["declare", "if", "while"]) || batch.is(1, ":") {
+    } else if is_block || batch.is_any(0, &["declare", "if", "while"]) || batch.is(1, ":") || is_prefaced_read(batch) {
         let mut at = 0;
         while at < batch.len() {
             let part = batch.skip(at);
@@ -93,6 +93,21 @@ pub(super) fn unit_length(batch: Tokens<'_>) -> usize {
         }
     }
     last.map_or_else(|| length(batch), |last| last + 1)
+}
+
+/// A setting that people put before their queries, and that can do a read no harm.
+pub(super) fn is_preamble(statement: Tokens<'_>) -> bool {
+    statement.has(0, "set nocount on|off")
+        || statement.has(0, "set transaction isolation level read uncommitted|committed")
+}
+
+fn is_prefaced_read(batch: Tokens<'_>) -> bool {
+    // More settings than this are no preamble, and looking further for each would take quadratic time.
+    let first = || parts(batch).take(4).find(|part| !is_preamble(*part));
+    let reads = |part: Tokens<'_>| part.is_any(0, &["select", "with", "(", "declare"]);
+    is_preamble(batch)
+        && first().is_some_and(reads)
+        && parts(batch).take(64).all(|part| reads(part) || part.is(0, "set"))
 }
 
 /// The single statements of a unit.
