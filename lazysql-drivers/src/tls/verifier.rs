@@ -57,7 +57,16 @@ impl ServerCertVerifier for Verifier {
         certificate: &CertificateDer<'_>,
         signature: &DigitallySignedStruct,
     ) -> Result<HandshakeSignatureValid, rustls::Error> {
-        verify_tls12_signature(message, certificate, signature, &self.algorithms)
+        verify_tls12_signature(message, certificate, signature, &self.algorithms).or_else(|refusal| {
+            // webpki reads only version 3, which the certificate that SQL Server makes for itself may not be.
+            let Ok(parsed) = Certificate::from_der(certificate) else { return Err(refusal) };
+            let key = parsed.tbs_certificate.subject_public_key_info.subject_public_key;
+            let schemes = self.algorithms.mapping.iter().filter(|(scheme, _)| *scheme == signature.scheme);
+            let mut algorithms = schemes.flat_map(|(_, algorithms)| algorithms.iter());
+            let is_signed = self.mode < Mode::VerifyCa
+                && algorithms.any(|it| it.verify_signature(key.raw_bytes(), message, signature.signature()).is_ok());
+            if is_signed { Ok(HandshakeSignatureValid::assertion()) } else { Err(refusal) }
+        })
     }
 
     fn verify_tls13_signature(

@@ -36,13 +36,22 @@ fn with_tls(mode: &str) -> (StandIn, TempDir) {
     let dir = tempfile::tempdir().unwrap();
     let signed = "-CA ca.pem -CAkey ca.key -addext subjectAltName=DNS:localhost -addext basicConstraints=CA:false";
     for (name, more) in [("ca", ""), ("other", ""), ("server", signed)] {
-        let line =
-            format!("req -x509 -newkey rsa:2048 -nodes -keyout {name}.key -out {name}.pem -subj /CN={name} {more}");
-        let made = Command::new("openssl").args(line.split_whitespace()).current_dir(&dir).output().unwrap();
-        assert!(made.status.success(), "{made:?}");
+        openssl(
+            &dir,
+            &format!("req -x509 -newkey rsa:2048 -nodes -keyout {name}.key -out {name}.pem -subj /CN={name} {more}"),
+        );
     }
+    (serve_tls(mode, &dir), dir)
+}
+
+fn openssl(dir: &TempDir, line: &str) {
+    let made = Command::new("openssl").args(line.split_whitespace()).current_dir(dir).output().unwrap();
+    assert!(made.status.success(), "{made:?}");
+}
+
+fn serve_tls(mode: &str, dir: &TempDir) -> StandIn {
     let [certificate, key] = ["server.pem", "server.key"].map(|name| dir.path().join(name).display().to_string());
-    (mock(&["--tls-mode", mode, "--cert", &certificate, "--key", &key]), dir)
+    mock(&["--tls-mode", mode, "--cert", &certificate, "--key", &key])
 }
 
 #[tokio::test]
@@ -60,6 +69,15 @@ async fn tls_checks_what_its_mode_says_in_both_forms() {
         assert!(refusal(&text("sslmode=verify-ca;sslrootcert=DIR/other.pem")).await.contains("signed"));
         assert!(refusal(&text("sslmode=verify-full")).await.contains("sslrootcert=FILE"));
     }
+}
+
+#[tokio::test]
+async fn a_version_1_certificate_is_good_enough_to_encrypt() {
+    let dir = tempfile::tempdir().unwrap();
+    openssl(&dir, "req -new -newkey rsa:2048 -nodes -keyout server.key -out request.pem -subj /CN=fallback");
+    openssl(&dir, "x509 -req -in request.pem -signkey server.key -out server.pem");
+    let server = serve_tls("optional", &dir);
+    assert!(is_encrypted(&format!("{}?sslmode=require", server.url())).await);
 }
 
 #[cfg(unix)]
@@ -93,7 +111,7 @@ async fn a_token_logs_in() {
 }
 
 /// A SQL Browser that lists these instances, and its port.
-pub async fn browser(instances: &[(&str, u16)]) -> u16 {
+async fn browser(instances: &[(&str, u16)]) -> u16 {
     let socket = UdpSocket::bind("127.0.0.1:0").await.unwrap();
     let entry = |(name, port): &(&str, u16)| format!("ServerName;BOX;InstanceName;{name};IsClustered;No;tcp;{port};;");
     let (text, port): (String, _) = (instances.iter().map(entry).collect(), socket.local_addr().unwrap().port());

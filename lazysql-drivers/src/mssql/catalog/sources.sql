@@ -1,5 +1,6 @@
-SELECT o.object_id, OBJECT_DEFINITION(o.object_id), CAST(i.seed_value AS nvarchar(40)),
+SELECT o.object_id, m.definition, CAST(i.seed_value AS nvarchar(40)),
   CAST(i.increment_value AS nvarchar(40))
 FROM sys.objects o
+LEFT JOIN sys.all_sql_modules m ON m.object_id = o.object_id
 LEFT JOIN sys.identity_columns i ON i.object_id = o.object_id
 WHERE {filter};
