@@ -33,6 +33,7 @@ struct Merged {
 impl Connections {
     /// The connections in the environment's data folder. Nothing is read yet.
     pub fn new(environment: Environment, registry: Registry) -> Result<Self> {
+        let environment = Environment { discovers: true, ..environment };
         let (file, folder) = (ConfigFile::new(environment, registry.clone())?, std::env::current_dir().ok());
         Ok(Self(Arc::new(Shared { registry, file, folder, tunnels: Tunnels::default(), merged: Mutex::default() })))
     }

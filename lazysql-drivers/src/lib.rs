@@ -15,6 +15,8 @@ mod pasted;
 #[cfg(feature = "postgres")]
 mod postgres;
 #[cfg(any(feature = "postgres", feature = "mysql"))]
+mod probe;
+#[cfg(any(feature = "postgres", feature = "mysql"))]
 mod server_url;
 #[cfg(any(feature = "postgres", feature = "mysql"))]
 mod settings;

@@ -8,6 +8,8 @@ mod config;
 mod connecting;
 mod connections;
 mod crashes;
+#[cfg(all(feature = "mssql", feature = "postgres", feature = "mysql"))]
+mod discovery;
 mod doctor;
 mod elicitation;
 mod explore;

@@ -1,7 +1,7 @@
 //! A read, a reviewed write and a schema map over TDS, on the emulator.
 
 #[path = "../../../tests/behaviour/mssql/stand_in.rs"]
-mod stand_in;
+pub mod stand_in;
 
 use serde_json::json;
 use stand_in::StandIn;

@@ -20,6 +20,7 @@ const NAMES: &[&str] = &[
     "INSTANCE_LABEL",
     "NO_OPEN",
     "PORT",
+    "DISCOVER",
 ];
 
 /// What the environment says. It can narrow access, never widen it.
@@ -43,6 +44,10 @@ pub struct Environment {
     pub no_open: bool,
     /// `PORT`: where the pages are served, if it is free.
     pub port: Option<u16>,
+    /// `DISCOVER`: where to look for this machine's servers.
+    pub probes: crate::driver::Probes,
+    /// Whether those servers' databases may be named as connections, read-only. No variable sets it.
+    pub discovers: bool,
     /// A folder whose database files may be named as connections, read-only. No variable sets it.
     pub file_root: Option<super::FileRoot>,
 }
@@ -94,6 +99,9 @@ impl Environment {
             }
             "FORCE_READ_ONLY" => self.force_read_only = flag(value)?,
             "PORT" => self.port = Some(number(value, (0, u16::MAX.into()))? as u16),
+            "DISCOVER" => {
+                self.probes = crate::driver::Probes::parse(value).ok_or("on, off, or ports such as mssql=1444")?
+            }
             "NO_OPEN" => self.no_open = flag(value)?,
             "REVIEW_TIMEOUT_MS" => {
                 self.review_timeout = Some(Duration::from_millis(number(value, Limits::MILLISECONDS)?))

@@ -3,6 +3,7 @@
 mod catalog;
 mod connection;
 mod databases;
+mod discovered;
 mod environment;
 mod file;
 mod password;
@@ -18,6 +19,7 @@ pub use catalog::Trust;
 pub(crate) use connection::is_production;
 pub use connection::{Connection, Limits};
 pub use databases::Databases;
+pub use discovered::Discovery;
 pub use environment::Environment;
 pub use file::{FileKind, KEYS, is_name, parse};
 pub use password::PasswordSource;

@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use super::file::is_name;
-use super::{Config, Connection, Databases};
-use crate::driver::{Address, Registry, Target};
+use super::{Config, Connection, Databases, Discovery};
+use crate::driver::{Address, Instance, Registry, Target};
 use crate::error::{Code, Error, Result};
 use crate::text;
 
@@ -16,7 +16,22 @@ impl Config {
     pub fn usable(&self, registry: &Registry) -> Result<Vec<Connection>> {
         let files = self.environment.file_root.iter().flat_map(|root| root.files(registry));
         let files = files.filter(|path| self.entry(path).is_none()).filter_map(|path| self.file(&path, registry)?.ok());
-        Ok(self.named(registry)?.into_iter().chain(files).collect())
+        let found = self.discovered().filter(|(name, _)| self.entry(name).is_none());
+        let found = found.filter_map(|(name, target)| self.local(&name, target, registry).ok());
+        Ok(self.named(registry)?.into_iter().chain(files).chain(found).collect())
+    }
+
+    fn discovered(&self) -> impl Iterator<Item = (String, Target)> {
+        Discovery::of(&self.environment).into_iter().flat_map(|discovery| discovery.databases())
+    }
+
+    /// A discovered database. Only its own name on the allowlist admits it, and then its SQL reaches no other.
+    fn local(&self, name: &str, target: Target, registry: &Registry) -> Result<Connection> {
+        let mut connection = Connection { read_only: true, ..self.direct(Some(name), target, registry)? };
+        if self.environment.allowed_connections.is_some() {
+            connection.allow_only(connection.target.database.clone().as_slice());
+        }
+        self.admit(connection, self.allows(name))
     }
 
     fn file(&self, path: &str, registry: &Registry) -> Option<Result<Connection>> {
@@ -55,6 +70,9 @@ impl Config {
                 return self.direct(Some(DEFAULT_NAME), registry.parse(url.expose())?, registry);
             }
             (None, Some(name)) if let Some(connection) = self.configured(name, registry) => return connection,
+            (_, Some(name)) if let Some((_, target)) = self.discovered().find(|(known, _)| known == name) => {
+                return self.local(name, target, registry);
+            }
             (_, Some(text)) if direct && registry.recognizes(text) => {
                 return self.direct(None, registry.parse(text)?, registry);
             }
@@ -62,6 +80,10 @@ impl Config {
             _ => {}
         }
         let mut usable = self.usable(registry)?;
+        // A scan must not take the place of the user's only connection.
+        if name.is_none() && self.in_scope().next().is_some() {
+            usable.retain(|it| it.is_configured || !it.name.starts_with(Instance::PREFIX));
+        }
         // One connection's problem must not make another the only one.
         let troubled = self.in_scope().filter(|entry| entry.enabled && (!entry.is_stranger || usable.is_empty()));
         if let Some(problem) = troubled.filter_map(|entry| entry.problem.clone()).next().filter(|_| usable.len() < 2) {

@@ -3,6 +3,7 @@
 //! A driver implements [`Driver`], [`Session`] and [`WriteTx`], and joins a [`Registry`]. It receives SQL only inside
 //! a [`CheckedRead`] or a [`Step`], which only the gate can make.
 
+mod discovery;
 mod permit;
 mod registry;
 mod sink;
@@ -10,6 +11,7 @@ mod target;
 mod tunnel;
 
 use async_trait::async_trait;
+pub use discovery::{Instance, Probes, Reach};
 pub use permit::{ApprovedWrite, CheckedRead, Step};
 pub use registry::{Registry, split_scheme};
 pub use sink::{Flow, RowSink};
@@ -90,6 +92,11 @@ pub trait Driver: Send + Sync {
         let (name, engine) = (crate::text::excerpt(name, 40), self.info().label);
         Err(Error::new(Code::InvalidConfig, format!("a {engine} connection has no settings, such as `{name}`"))
             .help("remove it"))
+    }
+
+    /// Its servers on this machine. It sends no password, and gives each server [`Probes::PATIENCE`], all at once.
+    async fn discover(&self, _probes: &Probes) -> Vec<Instance> {
+        Vec::new()
     }
 
     /// Opens a session with its lexing settings pinned. The gate bounds the time, by dropping the future.

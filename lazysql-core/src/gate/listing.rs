@@ -1,15 +1,15 @@
 //! Tells a caller which connections it can use.
 
 use std::collections::HashMap;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use futures_util::future::join_all;
 use serde_json::{Value as Json, json};
 use tokio::sync::Semaphore;
 
 use super::{Caller, Gate, Request};
-use crate::config::Connection;
-use crate::driver::{Access, Address};
+use crate::config::{Connection, Discovery};
+use crate::driver::{Access, Address, Reach};
 use crate::error::{Code, Error, Result};
 use crate::response::Response;
 use crate::text;
@@ -18,13 +18,15 @@ use crate::text;
 const MOST_TESTED: usize = 100;
 /// The most logins at once at one address, whose server has other clients too.
 const LOGINS_AT_ONCE: usize = 8;
+/// How long a listing waits for a scan that nobody asked for.
+const UNASKED_SCAN: Duration = Duration::from_millis(300);
 
 /// What [`Gate::list_connections`] does besides listing.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Listing {
     /// Log in to each connection, all at once and each within its connect timeout.
     pub test: bool,
-    /// First close the idle sessions, and forget what is cached about their databases.
+    /// First close the idle sessions, forget what is cached about their databases, and scan this machine again.
     pub refresh: bool,
 }
 
@@ -50,6 +52,10 @@ impl Gate {
             self.0.pools.clear();
         }
         let config = self.0.resolver.config()?;
+        let unusable = match Discovery::of(&config.environment) {
+            Some(discovery) => self.unusable_servers(discovery, listing.refresh).await?,
+            None => Vec::new(),
+        };
         let mut connections = config.usable(&self.0.registry)?;
         let total = connections.len();
         if listing.test {
@@ -70,13 +76,30 @@ impl Gate {
         // A tenth is left for news of earlier reviews.
         let limit = config.environment.limits.response_chars() * 9 / 10;
         loop {
-            let response = answer(&paths, &listed, total);
+            let mut response = answer(&paths, &listed, total);
+            response.fields.extend((!unusable.is_empty()).then(|| ("local".to_owned(), unusable.clone().into())));
             let chars = response.clone().rendered(caller.format, usize::MAX).text.chars().count();
             if chars <= limit || listed.is_empty() {
                 return Ok(response);
             }
             listed.truncate(listed.len() * limit / chars);
         }
+    }
+
+    /// Scans if that is due, and lists the servers that were found but can't be used.
+    async fn unusable_servers(&self, discovery: Discovery, refresh: bool) -> Result<Vec<Json>> {
+        if refresh {
+            discovery.scan(&self.0.registry).await?;
+        } else if cfg!(windows) && discovery.known().is_none() {
+            // Only Windows has a login that needs no password, so elsewhere a scan finds nothing to use.
+            let (discovery, registry) = (discovery.clone(), self.0.registry.clone());
+            let scan = tokio::spawn(async move { discovery.scan(&registry).await });
+            let _ = tokio::time::timeout(UNASKED_SCAN, scan).await;
+        }
+        let unusable = discovery.known().into_iter().flatten().filter(|instance| instance.status != Reach::Ok);
+        Ok(unusable
+            .map(|it| json!({"name": it.full_name(), "engine": it.target.driver, "status": it.status}))
+            .collect())
     }
 
     /// Each connection's server version, or why there was no login.

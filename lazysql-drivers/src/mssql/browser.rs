@@ -31,6 +31,11 @@ pub(super) async fn port_of(host: &str, browser: u16, name: &str) -> io::Result<
     instance.and_then(|instance| instance.port).ok_or_else(|| io::Error::other("it lists no TCP port for it"))
 }
 
+/// Every instance that this machine's Browser knows.
+pub(super) async fn list(browser: u16) -> io::Result<Vec<Instance>> {
+    ask((Ipv4Addr::LOCALHOST, browser).into(), &[3]).await
+}
+
 async fn ask(browser: SocketAddr, question: &[u8]) -> io::Result<Vec<Instance>> {
     let any = if browser.is_ipv4() { Ipv4Addr::UNSPECIFIED.into() } else { Ipv6Addr::UNSPECIFIED.into() };
     let socket = UdpSocket::bind(SocketAddr::new(any, 0)).await?;

@@ -40,6 +40,11 @@ pub(super) async fn connect(target: &Target, access: Access) -> Result<(Link, bo
     Err(attempt.failed("the server keeps redirecting the login").help("check its read-only routing"))
 }
 
+/// Succeeds if SQL Server answers at the target's address. It sends no login.
+pub(super) async fn greet(target: &Target) -> Result<()> {
+    Attempt { target, tls: Tls::of(target)?, address: target.address.clone() }.open().await.map(drop)
+}
+
 struct Attempt<'a> {
     target: &'a Target,
     tls: Tls<'a>,
@@ -96,6 +101,10 @@ impl<'a> Attempt<'a> {
     fn follow(&mut self, server: &str, port: u16) -> Result<()> {
         let host = server.split('\\').next().unwrap_or(server).to_owned();
         let address = Address::Tcp { host, port };
+        if self.target.password.is_none() && self.target.address.is_local() && !address.is_local() {
+            // Any program can listen here, and the current user's own login must not go where it says.
+            return Err(self.failed(format_args!("it redirects to {address}")).help("connect to that address"));
+        }
         if self.target.tunnel.is_some() {
             let cause = format!("it redirects to {address}, and the SSH tunnel doesn't lead there");
             return Err(self.failed(cause).help("connect to that address, or use Azure's Proxy connection policy"));

@@ -6,6 +6,7 @@
 mod browser;
 mod catalog;
 mod connect;
+mod discover;
 mod errors;
 mod handshake;
 mod keywords;
@@ -28,7 +29,7 @@ use lazysql_core::Result;
 use lazysql_core::classify::Grammar;
 use lazysql_core::classify::lex::Lexed;
 use lazysql_core::dialect::{self, Dialect};
-use lazysql_core::driver::{Access, Driver, DriverInfo, ReadGuard, Session, Target};
+use lazysql_core::driver::{Access, Driver, DriverInfo, Instance, Probes, ReadGuard, Session, Target};
 
 const INFO: DriverInfo = DriverInfo {
     name: "mssql",
@@ -61,6 +62,10 @@ impl Driver for MsSql {
 
     fn set(&self, target: &mut Target, name: &str, value: &str) -> Result<()> {
         settings::set(target, name, value)
+    }
+
+    async fn discover(&self, probes: &Probes) -> Vec<Instance> {
+        discover::instances(probes).await
     }
 
     async fn connect(&self, target: &Target, access: Access) -> Result<Box<dyn Session>> {

@@ -25,7 +25,7 @@ mod write;
 use async_trait::async_trait;
 use lazysql_core::Result;
 use lazysql_core::dialect::{self, Dialect};
-use lazysql_core::driver::{Access, Driver, DriverInfo, ReadGuard, Session, Target};
+use lazysql_core::driver::{Access, Driver, DriverInfo, Instance, Probes, ReadGuard, Session, Target};
 
 const INFO: DriverInfo =
     DriverInfo { name: "mysql", label: "MySQL/MariaDB", schemes: &["mysql", "mariadb"], read_guard: ReadGuard::Engine };
@@ -54,6 +54,12 @@ impl Driver for MySql {
 
     fn set(&self, target: &mut Target, name: &str, value: &str) -> Result<()> {
         settings::set(target, name, value)
+    }
+
+    async fn discover(&self, probes: &Probes) -> Vec<Instance> {
+        // The server speaks first: its first packet has the protocol's version, or an error.
+        let is_own = |start: [u8; 5]| matches!(start, [_, _, 0, 0, 10 | 0xFF]);
+        crate::probe::listening(probes, INFO.name, 3306, &[], is_own).await.into_iter().collect()
     }
 
     async fn connect(&self, target: &Target, access: Access) -> Result<Box<dyn Session>> {

@@ -28,7 +28,7 @@ mod write;
 use async_trait::async_trait;
 use lazysql_core::Result;
 use lazysql_core::dialect::{self, Dialect};
-use lazysql_core::driver::{Access, Driver, DriverInfo, ReadGuard, Session, Target};
+use lazysql_core::driver::{Access, Driver, DriverInfo, Instance, Probes, ReadGuard, Session, Target};
 
 /// The driver for `postgres://` and `postgresql://` URLs.
 #[derive(Debug, Clone, Copy, Default)]
@@ -61,6 +61,12 @@ impl Driver for Postgres {
 
     fn set(&self, target: &mut Target, name: &str, value: &str) -> Result<()> {
         settings::set(target, name, value)
+    }
+
+    async fn discover(&self, probes: &Probes) -> Vec<Instance> {
+        const ASK_FOR_TLS: [u8; 8] = [0, 0, 0, 8, 4, 210, 22, 47];
+        let is_own = |[answer]: [u8; 1]| matches!(answer, b'S' | b'N');
+        crate::probe::listening(probes, INFO.name, 5432, &ASK_FOR_TLS, is_own).await.into_iter().collect()
     }
 
     async fn connect(&self, target: &Target, access: Access) -> Result<Box<dyn Session>> {

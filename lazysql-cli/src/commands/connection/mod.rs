@@ -1,5 +1,6 @@
 //! `lazysql connection`
 
+mod discover;
 mod export;
 mod import;
 mod save;
@@ -25,6 +26,8 @@ pub(crate) enum Command {
     Disable(Name),
     /// Connect step by step, and show the server and the login
     Test(test::Args),
+    /// Find the database servers on this machine
+    Discover,
     /// Add the connections in an export of lazysql or LAZY SQL
     Import(import::Args),
     /// Write all connections as JSON
@@ -38,6 +41,7 @@ pub(super) async fn run(app: &App, command: Command) -> Result<Exit> {
         Command::Remove(args) => Ok(report(app, "Removed", &app.connections()?.remove(&args.name)?)),
         Command::Enable(args) => Ok(report(app, "Enabled", &app.connections()?.set_enabled(&args.name, true)?)),
         Command::Disable(args) => Ok(report(app, "Disabled", &app.connections()?.set_enabled(&args.name, false)?)),
+        Command::Discover => discover::run(app).await,
         Command::Import(args) => import::run(app, &args),
         Command::Export(args) => export::run(app, &args),
         Command::Test(args) => test::run(app, args).await,

@@ -121,7 +121,9 @@ impl Home {
     /// The whole environment of a command.
     pub fn variables(&self) -> Vec<(String, String)> {
         let own = [("HOME", self.path("").display().to_string()), ("PATH", "/usr/bin:/bin".to_owned())];
-        own.into_iter().map(|(name, value)| (name.to_owned(), value)).chain(self.variables.clone()).collect()
+        // No test probes a port that it didn't open.
+        let own = own.into_iter().chain([("LAZY_SQL_DISCOVER", "off".to_owned())]);
+        own.map(|(name, value)| (name.to_owned(), value)).chain(self.variables.clone()).collect()
     }
 
     pub fn command(&self, arguments: &[&str]) -> Command {
