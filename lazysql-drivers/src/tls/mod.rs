@@ -1,6 +1,7 @@
 //! TLS for every server driver: libpq's modes, on rustls.
 
 mod verifier;
+#[cfg(any(feature = "postgres", feature = "mysql"))]
 mod wishes;
 
 use std::collections::BTreeMap;
@@ -13,9 +14,11 @@ use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, PrivateKeyDer};
 use rustls::{CertificateError, ClientConfig, RootCertStore};
 use verifier::Verifier;
+#[cfg(any(feature = "postgres", feature = "mysql"))]
 pub(crate) use wishes::{Wishes, flag};
 
 /// The URL options that this module reads.
+#[cfg(any(feature = "postgres", feature = "mysql"))]
 pub(crate) const OPTIONS: [&str; 4] = ["sslmode", "sslrootcert", "sslcert", "sslkey"];
 
 /// How much a connection demands, from least to most.
