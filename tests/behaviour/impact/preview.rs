@@ -45,16 +45,16 @@ pub async fn cascades_and_blockers_are_counted_level_by_level<E: Writes>(db: &Db
 }
 
 pub async fn what_a_preview_cannot_know_is_unknown<E: Writes>(db: &Db<E>) {
-    db.direct("CREATE VIEW empty AS SELECT * FROM items WHERE stock = 0").await;
+    db.direct("CREATE VIEW unstocked AS SELECT * FROM items WHERE stock = 0").await;
     db.direct("CREATE TABLE other (id integer PRIMARY KEY); CREATE TABLE heap (n integer)").await;
     for (sql, why) in [
         (&*format!("DELETE FROM items WHERE {} > 0.5", E::RANDOM), "whose value changes"),
         ("UPDATE items SET stock = 1 WHERE id = 1; DELETE FROM items WHERE stock = 1", "earlier statement"),
         ("INSERT INTO items VALUES (11, 'a', 5); DELETE FROM items WHERE stock = 5", "earlier statement"),
         ("INSERT INTO other VALUES (1); DELETE FROM items WHERE id IN (SELECT id FROM other)", "earlier statement"),
-        ("UPDATE items SET stock = 1 WHERE id = 1; INSERT INTO other SELECT id FROM empty", "earlier statement"),
+        ("UPDATE items SET stock = 1 WHERE id = 1; INSERT INTO other SELECT id FROM unstocked", "earlier statement"),
         ("ALTER TABLE items ADD extra integer; DELETE FROM items WHERE id = 1", "earlier statement"),
-        ("DELETE FROM empty", "is a view"),
+        ("DELETE FROM unstocked", "is a view"),
         ("DELETE FROM absent", "no table absent"),
     ] {
         let impact = db.impact(sql).await;
