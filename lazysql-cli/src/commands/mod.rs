@@ -16,11 +16,13 @@ mod mcp;
 mod proposal;
 mod propose;
 mod query;
+mod register;
 mod schema;
 mod summary;
 mod tables;
 mod trust;
 mod undo;
+mod unregister;
 
 use lazysql_core::Result;
 
@@ -77,6 +79,10 @@ pub(crate) enum Command {
     Lint(lint::Args),
     /// List the connections
     List,
+    /// Add lazysql to an AI tool, or list the tools found
+    Register(register::Args),
+    /// Take lazysql out of an AI tool
+    Unregister(unregister::Args),
     /// Show the audit log
     Log(log::Args),
     /// Print a script that completes commands in a shell
@@ -120,6 +126,8 @@ impl Command {
             Self::Doctor => doctor::run(app).await,
             Self::Lint(args) => lint::run(app, args),
             Self::List => list::run(app),
+            Self::Register(args) => register::run(app, &args),
+            Self::Unregister(args) => unregister::run(app, &args),
             Self::Log(args) => log::run(app, &args),
         }
     }

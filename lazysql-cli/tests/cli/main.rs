@@ -21,6 +21,7 @@ mod mcp;
 #[cfg(feature = "mssql")]
 mod mssql;
 mod policy;
+mod register;
 mod schema;
 mod shell;
 mod undo;

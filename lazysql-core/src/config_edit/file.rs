@@ -69,6 +69,17 @@ impl TextFile {
         self.text.as_deref()
     }
 
+    /// Saves the text as a private `<file>.lazy-sql-backup`, and returns that path, unless it is taken.
+    pub fn back_up(&self) -> Result<Option<PathBuf>> {
+        let backup = std::path::absolute(&self.path).unwrap_or_default().with_added_extension("lazy-sql-backup");
+        let Some(text) = self.text().filter(|_| backup.symlink_metadata().is_err()) else { return Ok(None) };
+        match stage(folder(&backup), text, None).and_then(|staged| Ok(staged.persist_noclobber(&backup)?)) {
+            Ok(_) => Ok(Some(backup)),
+            Err(cause) if cause.kind() == ErrorKind::AlreadyExists => Ok(None),
+            Err(cause) => Err(unwritable(&backup, cause)),
+        }
+    }
+
     /// Puts `text` in place, unless the file is no longer what was read.
     fn swap(&self, real: &Path, text: Option<&str>) -> io::Result<bool> {
         let metadata = fs::metadata(real).ok();

@@ -8,8 +8,8 @@ use std::path::Path;
 use similar::{Algorithm, DiffOp, DiffTag, capture_diff_slices};
 use toml_edit::DocumentMut;
 
-use crate::error::{Code, Error, Result};
-use crate::text;
+use super::layout::{line_end, malformed, split_mark};
+use crate::error::Result;
 
 /// A TOML document and the text that it came from.
 ///
@@ -50,25 +50,8 @@ impl<'a> TomlText<'a> {
     }
 }
 
-/// A text's byte-order mark, if any, and the rest.
-pub(super) fn split_mark(text: &str) -> (&str, &str) {
-    text.split_at(if text.starts_with('\u{feff}') { 3 } else { 0 })
-}
-
-/// The line end that most of a text's lines have.
-pub(super) fn line_end(text: &str) -> &'static str {
-    if text.matches("\r\n").count() * 2 > text.matches('\n').count() { "\r\n" } else { "\n" }
-}
-
-/// Words a syntax error at a byte offset.
-pub(super) fn malformed(path: &Path, text: &str, offset: usize, cause: &str) -> Error {
-    let (line, column) = text::line_and_column(text, offset);
-    Error::new(Code::InvalidConfig, format!("{}:{line}:{column}: {}", path.display(), cause.trim()))
-        .help("the file was left alone; correct it and try again")
-}
-
 /// Makes in `original` the changes of lines that lead from `before` to `after`.
-fn carry_over(original: &str, before: &str, after: &str) -> String {
+pub(super) fn carry_over(original: &str, before: &str, after: &str) -> String {
     let end = line_end(original);
     let unended = !original.is_empty() && !original.ends_with('\n');
     let ended = format!("{original}{}", if unended { end } else { "" });
@@ -84,8 +67,10 @@ fn carry_over(original: &str, before: &str, after: &str) -> String {
     for op in changes(&before, &after).iter().filter(|op| op.tag() != DiffTag::Equal) {
         let start = place[op.old_range().start].max(copied);
         text.extend(own[copied..start].iter().copied());
-        text.extend(after[op.new_range()].iter().flat_map(|line| [line, end]));
         copied = own.len().min(start + op.old_range().len());
+        // A changed line keeps its own end.
+        let ends = own[start..copied].iter().map(|line| line_end(line)).chain(std::iter::repeat(end));
+        text.extend(after[op.new_range()].iter().zip(ends).flat_map(|(line, end)| [line, end]));
     }
     text.extend(own[copied..].iter().copied());
     if unended && let Some(rest) = text.strip_suffix('\n') {
