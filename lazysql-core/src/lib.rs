@@ -9,6 +9,8 @@ pub mod classify;
 pub mod config;
 #[cfg(feature = "gate")]
 pub mod config_edit;
+#[cfg(feature = "conformance")]
+pub mod conformance;
 #[cfg(feature = "gate")]
 pub mod crud;
 pub mod dialect;

@@ -1,55 +1,7 @@
-//! A gate whose classifier takes any text for one read, to test what a driver's session stops by itself.
-
-use std::sync::Arc;
-
-use async_trait::async_trait;
-use lazysql::Result;
-use lazysql::classify::Analysis;
-use lazysql::config::Limits;
-use lazysql::dialect::Dialect;
-use lazysql::driver::{Access, Driver, DriverInfo, Registry, Session, Target};
+//! A gate on the built-in drivers whose classifier takes any text for one read.
 
 use crate::harness::Client;
 
 pub fn client(url: &str) -> Client {
-    let registry = lazysql::drivers::registry();
-    let driver = registry.driver(&registry.parse(url).unwrap()).unwrap().clone();
-    Client::with(url, Limits::default(), Registry::default().with(Credulous(driver)))
-}
-
-struct Credulous(Arc<dyn Driver>);
-
-impl Dialect for Credulous {
-    fn name(&self) -> &'static str {
-        self.0.dialect().name()
-    }
-
-    fn analyze(&self, sql: &str) -> Analysis {
-        let mut analysis = self.0.dialect().analyze("SELECT 1");
-        (analysis.statements[0].span, analysis.statements[0].is_wrappable) = (0..sql.len(), false);
-        analysis
-    }
-
-    fn quote(&self, identifier: &str) -> String {
-        self.0.dialect().quote(identifier)
-    }
-}
-
-#[async_trait]
-impl Driver for Credulous {
-    fn info(&self) -> &DriverInfo {
-        self.0.info()
-    }
-
-    fn dialect(&self) -> &dyn Dialect {
-        self
-    }
-
-    fn parse(&self, text: &str) -> Result<Target> {
-        self.0.parse(text)
-    }
-
-    async fn connect(&self, target: &Target, access: Access) -> Result<Box<dyn Session>> {
-        self.0.connect(target, access).await
-    }
+    Client(lazysql::conformance::credulous::client(url, &lazysql::drivers::registry()))
 }

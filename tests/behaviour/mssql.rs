@@ -116,6 +116,10 @@ impl Engine for MsSql {
     const BEGIN: &str = "BEGIN TRANSACTION";
     const UNICODE: &str = "N";
 
+    fn registry() -> lazysql::driver::Registry {
+        lazysql::drivers::registry()
+    }
+
     fn first(rows: u32) -> String {
         format!("OFFSET 0 ROWS FETCH NEXT {rows} ROWS ONLY")
     }

@@ -46,6 +46,10 @@ impl Engine for MySql {
     const NUMBERED_KEY: &str = "integer AUTO_INCREMENT PRIMARY KEY";
     const UNDOES_DDL: bool = false;
 
+    fn registry() -> lazysql::driver::Registry {
+        lazysql::drivers::registry()
+    }
+
     async fn create(name: &str, _: &Path) -> String {
         let mut url = admin_url();
         Self::direct(url.as_str(), &format!("CREATE DATABASE {name} CHARACTER SET utf8mb4")).await;

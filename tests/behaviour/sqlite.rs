@@ -32,13 +32,15 @@ impl Engine for Sqlite {
     const NUMBERED_KEY: &str = "INTEGER PRIMARY KEY";
     const UNDOES_DDL: bool = true;
 
+    fn registry() -> lazysql::driver::Registry {
+        lazysql::drivers::registry()
+    }
+
     async fn create(name: &str, dir: &Path) -> String {
         let path = dir.join(format!("{name}.db"));
         std::fs::write(&path, "").unwrap();
         format!("sqlite:{}", path.display())
     }
-
-    async fn remove(_: &str) {}
 
     async fn direct(url: &str, sql: &str) -> Vec<String> {
         let connection = Connection::open(file(url)).unwrap();

@@ -120,7 +120,7 @@ pub async fn a_preview_is_logged_without_rows_where_those_are_private<E: Writes>
         let mut connection = Connection::new("db", &db.url, &registry).unwrap();
         connection.log_results = log_results;
         let gate = Gate::builder(registry).data_dir(data.path()).connection(connection).build().unwrap();
-        let client = Client { gate, data };
+        let client = Client(lazysql::conformance::Client { gate, data: data.into() });
         let (review, _) = client.shown("UPDATE people SET n = n + 1", &[]).await;
         let write = ok(client.approve(&review).await);
         ok(client.approve(&client.open_undo(&write).await).await);

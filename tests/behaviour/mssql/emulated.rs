@@ -63,6 +63,10 @@ impl Engine for Emulated {
     const UNDOES_DDL: bool = MsSql::UNDOES_DDL;
     const BEGIN: &str = MsSql::BEGIN;
 
+    fn registry() -> lazysql::driver::Registry {
+        lazysql::drivers::registry()
+    }
+
     fn first(rows: u32) -> String {
         MsSql::first(rows)
     }

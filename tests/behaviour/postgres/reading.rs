@@ -29,7 +29,7 @@ async fn a_databases_own_settings_change_no_value() {
     let db = Db::new().await;
     unsettle(&db).await;
     db.direct(&format!("ALTER DATABASE {} SET TimeZone = 'Asia/Tokyo'", db.name)).await;
-    values_are_exact(&db).await;
+    values_are_exact::<super::Postgres>(db.as_ref()).await;
     let kept = db.rows("SELECT date '01/02/2024', timestamptz '2024-03-05 01:02:03Z'").await;
     assert_eq!(kept, json!([["2024-02-01", "2024-03-05 10:02:03+09"]]));
 }

@@ -25,6 +25,7 @@ struct Watch {
     is_down: bool,
 }
 
+/// A running proxy. Dropping it cuts every connection.
 pub struct Proxy {
     /// The server's URL, through the proxy and unencrypted.
     pub url: String,
@@ -33,6 +34,7 @@ pub struct Proxy {
 }
 
 impl Proxy {
+    /// Starts one in front of the server at `url`.
     pub async fn to(url: &str, default_port: u16) -> Self {
         let mut url = Url::parse(url).unwrap();
         let server = format!("{}:{}", url.host_str().unwrap(), url.port().unwrap_or(default_port));
@@ -60,10 +62,12 @@ impl Proxy {
         self.watch.lock().unwrap().requests.iter().filter(|request| holds(request, text.as_bytes())).count()
     }
 
+    /// How many requests there have been.
     pub fn requests(&self) -> usize {
         self.watch.lock().unwrap().requests.len()
     }
 
+    /// How many connections it has relayed.
     pub fn connections(&self) -> usize {
         self.watch.lock().unwrap().connections
     }

@@ -2,14 +2,17 @@
 
 use std::time::Duration;
 
-use lazysql::Value;
-use lazysql::gate::Request;
 use serde_json::json;
 
-use crate::harness::{Client, Db, Engine, has, ok, says};
+use super::{Client, Db, Engine, has, ok, says};
+use crate::Value;
+use crate::driver::ReadGuard;
+use crate::gate::Request;
 
+/// A read of a million rows.
 pub const MILLION_ROWS: &str = "SELECT a.id, b.name FROM items a, items b, items c, items d, items e, items f";
 
+/// Large integers, Unicode and each of [`Engine::values`] come back unchanged.
 pub async fn values_are_exact<E: Engine>(db: &Db<E>) {
     let [safe, unsafe_in_javascript] = [9007199254740991, 9007199254740993].map(E::integer);
     let text = format!("{}'it''s; -- é 😀'", E::UNICODE);
@@ -27,10 +30,12 @@ pub async fn values_are_exact<E: Engine>(db: &Db<E>) {
     }
 }
 
+/// NULL, `''` and `'NULL'` are three values.
 pub async fn null_and_empty_text_stay_distinct<E: Engine>(db: &Db<E>) {
     assert_eq!(db.rows("SELECT NULL, '', 'NULL'").await, json!([[null, "", "NULL"]]));
 }
 
+/// Columns may share a name.
 pub async fn twin_columns_both_come_back<E: Engine>(db: &Db<E>) {
     let twins = db.read("SELECT a.id, b.id FROM items a, items b WHERE a.id = 1 AND b.id = 2").await;
     has(&twins, json!({"columns": ["id", "id"], "rows": [[1, 2]]}));
@@ -38,12 +43,14 @@ pub async fn twin_columns_both_come_back<E: Engine>(db: &Db<E>) {
     assert_eq!(db.rows(counts).await, json!([[10, 4]]));
 }
 
+/// An empty result has its columns and their types.
 pub async fn no_rows_still_names_the_columns<E: Engine>(db: &Db<E>) {
     has(&db.read("SELECT 7 AS n WHERE 1=0").await, json!({"status": "ok", "columns": ["n"], "rows": []}));
     let types = ok(db.read("SELECT id FROM items WHERE 1=0").await)["types"].to_string();
     assert!(types.to_lowercase().contains("int"), "{types}");
 }
 
+/// Quotes, NULL and bytes are bound as they are.
 pub async fn parameters_stay_values<E: Engine>(db: &Db<E>) {
     let [first, second] = E::PLACEHOLDERS;
     let awkward = "\\'; DROP TABLE items; -- ? $1 :a é";
@@ -57,6 +64,7 @@ pub async fn parameters_stay_values<E: Engine>(db: &Db<E>) {
     has(&db.query(bytes).await, json!({"rows": [["0xde0027ff"]]}));
 }
 
+/// The cap holds for every form of query.
 pub async fn nothing_escapes_the_row_cap<E: Engine>(db: &Db<E>) {
     for sql in [
         "/* first */ -- a comment\nSELECT id FROM items ORDER BY id -- last",
@@ -72,6 +80,7 @@ pub async fn nothing_escapes_the_row_cap<E: Engine>(db: &Db<E>) {
     assert_eq!(db.rows("SELECT count(*) FROM (SELECT id FROM items) every").await, json!([[10]]));
 }
 
+/// A capped result is the start of the whole one.
 pub async fn capping_keeps_order_and_names<E: Engine>(db: &Db<E>) {
     let sql = "SELECT a.id, b.id, a.name AS Label FROM items a JOIN items b ON b.id = a.id - 1 ORDER BY b.id DESC";
     let (whole, capped) = (ok(db.read(sql).await), db.query(Request::new(sql).max_rows(2)).await);
@@ -79,6 +88,7 @@ pub async fn capping_keeps_order_and_names<E: Engine>(db: &Db<E>) {
     assert_eq!(capped["columns"].to_string().to_lowercase(), r#"["id","id","label"]"#);
 }
 
+/// The first and last pages of a large result are right.
 pub async fn a_million_rows_give_a_bounded_answer<E: Engine>(db: &Db<E>) {
     let first = ok(db.read(MILLION_ROWS).await);
     assert_eq!((first["rows"].as_array().unwrap().len(), &first["truncated"]), (200, &json!(true)));
@@ -88,6 +98,7 @@ pub async fn a_million_rows_give_a_bounded_answer<E: Engine>(db: &Db<E>) {
     assert_eq!((last["rows"].as_array().unwrap().len(), &last["truncated"]), (3, &json!(null)));
 }
 
+/// A cell of five million characters arrives whole, for the gate to cut.
 pub async fn a_huge_cell_is_cut_and_says_so<E: Engine>(db: &Db<E>) {
     let answer = ok(db.read(&format!("SELECT {}, 7", E::HUGE_TEXT)).await);
     assert!(answer.to_string().len() < 3_000);
@@ -95,6 +106,7 @@ pub async fn a_huge_cell_is_cut_and_says_so<E: Engine>(db: &Db<E>) {
     says(&answer, "…[+4998");
 }
 
+/// Unknown tables, unknown columns and bad syntax each have their code.
 pub async fn errors_have_codes_and_leave_the_session_usable<E: Engine>(db: &Db<E>) {
     for (sql, code, named) in [
         ("SELECT * FROM absent", "unknown_table", "absent"),
@@ -108,12 +120,14 @@ pub async fn errors_have_codes_and_leave_the_session_usable<E: Engine>(db: &Db<E
     }
 }
 
+/// A slow read times out, and the next one runs.
 pub async fn a_read_past_its_deadline_is_stopped<E: Engine>(db: &Db<E>) {
-    let client = Client::with_deadline(&db.url, 1_000);
+    let client = Client::with_deadline::<E>(&db.url, 1_000);
     has(&client.read(E::SLOW_READ).await, json!({"status": "error", "code": "timeout"}));
     assert_eq!(client.rows("SELECT 7").await, json!([[7]]));
 }
 
+/// Reads run side by side, and one can be cancelled.
 pub async fn a_cancelled_read_ends_and_holds_up_no_other<E: Engine>(db: &Db<E>) {
     let slow = Request::new(E::SLOW_READ);
     let cancel = slow.caller.cancel.clone();
@@ -124,4 +138,19 @@ pub async fn a_cancelled_read_ends_and_holds_up_no_other<E: Engine>(db: &Db<E>) 
     });
     has(&answer, json!({"code": "cancelled"}));
     assert_eq!(db.rows("SELECT 7").await, json!([[7]]));
+}
+
+/// The driver stops when its sink does.
+pub async fn a_capped_read_never_fetches_the_rest<E: Engine>(db: &Db<E>) {
+    // No driver gets through ten billion rows before the deadline.
+    let endless = format!("{MILLION_ROWS}, items g, items h, items i, items j");
+    has(&Client::with_deadline::<E>(&db.url, 10_000).read(&endless).await, json!({"status": "ok", "truncated": true}));
+}
+
+/// A read is held or run as the [`ReadGuard`] demands, and is exact either way.
+pub async fn a_read_is_reviewed_only_where_nothing_guards_it<E: Engine>(db: &Db<E>) {
+    let sql = format!("SELECT {}", E::integer(9007199254740993));
+    let code = (db.read_guard() == ReadGuard::None).then_some("needs_review");
+    has(&db.read(&sql).await, json!({"code": code}));
+    has(&db.write(&sql).await, json!({"status": "ok", "rows": [["9007199254740993"]]}));
 }

@@ -1,20 +1,21 @@
 //! Checks of paging, exports and the everyday statements that are built from values.
 
-use lazysql::crud::{Filter, Operation, rows_from_json};
-use lazysql::gate::Request;
-use lazysql::render::Format;
 use serde_json::{Value as Json, json};
 
-use crate::harness::{Db, Engine, has, ok, says};
+use super::{Db, Engine, has, ok, says};
+use crate::crud::{Filter, Operation, rows_from_json};
+use crate::gate::Request;
+use crate::render::Format;
 
 async fn run<E: Engine>(db: &Db<E>, table: &str, operation: Operation) -> Json {
     serde_json::from_str(&db.gate.submit_operation(table, &operation, Request::default()).await.text).unwrap()
 }
 
 fn filter(expression: &str, params: &str) -> Filter {
-    Filter { expression: expression.into(), params: lazysql::params_from_json(params).unwrap() }
+    Filter { expression: expression.into(), params: crate::params_from_json(params).unwrap() }
 }
 
+/// Offsets neither skip nor repeat a row.
 pub async fn pages_cover_every_row_once<E: Engine>(db: &Db<E>) {
     let mut ids = Vec::new();
     for offset in [0, 4, 8] {
@@ -30,6 +31,7 @@ pub async fn pages_cover_every_row_once<E: Engine>(db: &Db<E>) {
     says(&db.query(Request::new("SELECT id FROM items").max_rows(4)).await["more"], "no stable order");
 }
 
+/// A read without a cap delivers everything.
 pub async fn an_export_streams_every_row_uncut<E: Engine>(db: &Db<E>) {
     let export = async |sql: String, format| {
         let (mut request, mut out) = (Request::new(sql), Vec::new());
@@ -46,6 +48,7 @@ pub async fn an_export_streams_every_row_uncut<E: Engine>(db: &Db<E>) {
     assert_eq!([&rows[0], &rows[1]].map(|row| row[0].as_str().unwrap().len()), [5_000_000; 2]);
 }
 
+/// The catalog finds a table, and lists the names near a wrong one.
 pub async fn head_and_count_read_a_table<E: Engine>(db: &Db<E>) {
     let head = run(db, "items", Operation::Head(2)).await;
     has(&head, json!({"rows": [[1, "item 1", 0], [2, "item 2", 0]], "truncated": null}));
@@ -57,6 +60,7 @@ pub async fn head_and_count_read_a_table<E: Engine>(db: &Db<E>) {
     says(&missing, "items");
 }
 
+/// The catalog knows keys and numbered columns, and odd names are quoted.
 pub async fn insert_returns_the_generated_keys<E: Engine>(db: &Db<E>) {
     let connection = db.gate.connection(None).unwrap();
     let quote = |name| db.gate.registry().driver(&connection.target).unwrap().dialect().quote(name);
@@ -74,6 +78,7 @@ pub async fn insert_returns_the_generated_keys<E: Engine>(db: &Db<E>) {
     has(&insert(r#"{"m": 1}"#).await, json!({"code": "unknown_column"}));
 }
 
+/// Values and filters never become other SQL.
 pub async fn update_and_delete_bind_their_values<E: Engine>(db: &Db<E>) {
     let set = rows_from_json(r#"{"stock": 5, "name": "it's ?"}"#).unwrap().remove(0);
     has(&run(db, "items", Operation::Update(set, filter("id <= ?", "[2]"))).await, json!({"rowsAffected": 2}));
