@@ -6,6 +6,29 @@ use crate::classify::Statement;
 use crate::value::Value;
 
 /// One statement with its parameters.
+///
+/// A transaction runs a step that the gate made. Other SQL can't become one:
+///
+/// ```
+/// # use lazysql_core::{classify::Statement, driver::*};
+/// async fn run(tx: &mut dyn WriteTx, step: Step<'_>, statement: &Statement, rows: &mut dyn RowSink) {
+///     let _ = tx.execute(step, rows).await;
+/// }
+/// ```
+///
+/// ```compile_fail,E0308
+/// # use lazysql_core::{classify::Statement, driver::*};
+/// async fn run(tx: &mut dyn WriteTx, step: Step<'_>, statement: &Statement, rows: &mut dyn RowSink) {
+///     let _ = tx.execute("DROP TABLE t", rows).await;
+/// }
+/// ```
+///
+/// ```compile_fail,E0624
+/// # use lazysql_core::{classify::Statement, driver::*};
+/// async fn run(tx: &mut dyn WriteTx, step: Step<'_>, statement: &Statement, rows: &mut dyn RowSink) {
+///     let _ = tx.execute(Step::new("DROP TABLE t", statement, &[]), rows).await;
+/// }
+/// ```
 #[derive(Debug, Clone, Copy)]
 pub struct Step<'a> {
     script: &'a str,
@@ -36,6 +59,22 @@ impl<'a> Step<'a> {
 }
 
 /// One statement that the gate found to be a read.
+///
+/// A session reads what the gate checked. A step of a write can't pass for that:
+///
+/// ```
+/// # use lazysql_core::{classify::Statement, driver::*};
+/// async fn run(session: &mut dyn Session, read: CheckedRead<'_>, step: Step<'_>, rows: &mut dyn RowSink) {
+///     let _ = session.read(read, rows).await;
+/// }
+/// ```
+///
+/// ```compile_fail,E0624
+/// # use lazysql_core::{classify::Statement, driver::*};
+/// async fn run(session: &mut dyn Session, read: CheckedRead<'_>, step: Step<'_>, rows: &mut dyn RowSink) {
+///     let _ = session.read(CheckedRead::new(step, None, read.timeout()), rows).await;
+/// }
+/// ```
 #[derive(Debug, Clone, Copy)]
 pub struct CheckedRead<'a> {
     step: Step<'a>,
@@ -75,6 +114,36 @@ impl<'a> CheckedRead<'a> {
 }
 
 /// The proof that a write has a recorded approval.
+///
+/// No write begins without one, and it can be neither made nor copied:
+///
+/// ```
+/// # use lazysql_core::{classify::Statement, driver::*};
+/// async fn run(session: Box<dyn Session>, write: ApprovedWrite) {
+///     let _ = session.begin(write).await;
+/// }
+/// ```
+///
+/// ```compile_fail,E0624
+/// # use lazysql_core::{classify::Statement, driver::*};
+/// async fn run(session: Box<dyn Session>, write: ApprovedWrite) {
+///     let _ = session.begin(ApprovedWrite::new(write.lock_timeout())).await;
+/// }
+/// ```
+///
+/// ```compile_fail,E0451
+/// # use lazysql_core::{classify::Statement, driver::*};
+/// async fn run(session: Box<dyn Session>, write: ApprovedWrite) {
+///     let _ = session.begin(ApprovedWrite { lock_timeout: write.lock_timeout() }).await;
+/// }
+/// ```
+///
+/// ```compile_fail,E0599
+/// # use lazysql_core::{classify::Statement, driver::*};
+/// async fn run(session: Box<dyn Session>, write: ApprovedWrite) {
+///     let _ = session.begin(write.clone()).await;
+/// }
+/// ```
 #[derive(Debug)]
 pub struct ApprovedWrite {
     lock_timeout: Duration,
