@@ -239,6 +239,33 @@ async fn postgres_hides_no_write_in_a_cte_a_function_or_a_partition() {
     capped.denies("WITH gone AS (DELETE FROM items RETURNING id) SELECT 1", "can't be counted").await;
 }
 
+#[cfg(feature = "postgres")]
+#[tokio::test]
+async fn postgres_hides_no_write_in_a_check_an_index_or_a_domain() {
+    let db = Db::<crate::postgres::Postgres>::new().await;
+    db.direct(
+        "CREATE TABLE ledger (id int); CREATE SCHEMA scratch;
+         CREATE FUNCTION visit() RETURNS int LANGUAGE sql AS 'INSERT INTO public.ledger VALUES (1) RETURNING 1';
+         CREATE FUNCTION pure(int) RETURNS int IMMUTABLE LANGUAGE plpgsql AS 'BEGIN RETURN visit(); END';
+         CREATE DOMAIN seen AS int CHECK (visit() > 0); CREATE DOMAIN scratch.nested AS seen;
+         CREATE TYPE pair AS (a seen, b int); CREATE DOMAIN code AS varchar(3) CHECK (VALUE ~ '^[a-z]+$');
+         CREATE TABLE scratch.checked (v int CHECK (visit() > 0));
+         CREATE TABLE scratch.derived (v int, w int GENERATED ALWAYS AS (pure(v)) STORED);
+         CREATE TABLE scratch.indexed (v int); CREATE INDEX ON scratch.indexed (pure(v));
+         CREATE TABLE scratch.partial (v int); CREATE INDEX ON scratch.partial (v) WHERE pure(v) > 0;
+         CREATE TABLE scratch.typed (v int, w scratch.nested[]); CREATE TABLE scratch.paired (v int, w pair);
+         CREATE TABLE scratch.plain (v int CHECK (v IN (1, 2)), c code, s varchar(9) CHECK (length(s) > 0 AND s IN ('a', 'b')),
+           n numeric GENERATED ALWAYS AS (v::numeric(5, 2)) STORED, r int4range, EXCLUDE USING gist (r WITH &&));
+         CREATE INDEX ON scratch.plain (lower(s)) WHERE v > 0",
+    )
+    .await;
+    let ruled = Ruled::new(&db, "policy.allow = [{ statements = ['insert'], tables = ['scratch.*'] }]");
+    for table in ["checked", "derived", "indexed", "partial", "typed", "paired"] {
+        says(&ruled.reviews(&format!("INSERT INTO scratch.{table} (v) VALUES (1)")).await, "INSERT on ledger");
+    }
+    ok(ruled.propose("INSERT INTO scratch.plain (v) VALUES (1)").await);
+}
+
 #[cfg(feature = "mysql")]
 #[tokio::test]
 async fn mysql_hides_no_write_behind_an_alias_or_a_trigger() {

@@ -55,6 +55,27 @@ pub(super) fn row_writes(grammar: &dyn Grammar, tokens: Tokens<'_>) -> Option<Ve
     Some(found)
 }
 
+/// Whether stored code does more than its writes of rows show.
+pub(super) fn is_opaque(grammar: &dyn Grammar, tokens: Tokens<'_>) -> bool {
+    (0..tokens.len()).any(|at| {
+        tokens.is_any(at, grammar.vocabulary().tables.dynamic) && !tokens.is_any(at + 1, &["function", "procedure"])
+            || tokens.is_any(at, &["alter", "drop", "grant", "revoke", "call"])
+            || at > 0 && tokens.is(at, "create")
+    })
+}
+
+/// A write in stored code: its kind, its table and, for an update, the names among its assignments.
+pub(crate) type CodeWrite = (Act, Name, Option<Vec<String>>);
+
+/// The writes of stored code. `None` if it can't be followed.
+pub(crate) fn code_writes(grammar: &dyn Grammar, tokens: Tokens<'_>) -> Option<Vec<CodeWrite>> {
+    let named = |mention: Mention| match mention.place {
+        Place::Named(name) => Some((mention.act, name, mention.columns)),
+        _ => None,
+    };
+    row_writes(grammar, tokens).filter(|_| !is_opaque(grammar, tokens))?.into_iter().map(named).collect()
+}
+
 /// The dotted name that starts at `at`, unless a keyword does.
 pub(super) fn name_at(grammar: &dyn Grammar, tokens: Tokens<'_>, at: usize) -> Option<Name> {
     let is_part = |at| tokens.is_name(at) || tokens.lexicon().strings_as_names && tokens.kind(at) == Kind::String;

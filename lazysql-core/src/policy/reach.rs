@@ -1,10 +1,12 @@
 //! Follows a script's writes through the catalog: views, foreign keys, partitions, triggers and functions.
 
+mod expressions;
+
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use super::deed::{Deed, Footprint, Origin, Place, Rows};
-use super::mentions::{Mention, relations, row_writes};
+use super::mentions::{Mention, is_opaque, relations, row_writes};
 use super::{Act, statement};
 use crate::catalog::{Action, CatalogQuery, Event, ForeignKey, Name, Object, ObjectKind, Timing};
 use crate::classify::lex::{Lexed, Tokens};
@@ -44,6 +46,8 @@ struct Reach<'a> {
     uses: Vec<(String, Usage, Trail)>,
     used: HashSet<(String, Usage, Origin)>,
     objects: HashMap<Name, Option<Arc<Object>>>,
+    /// The column types that have been looked into.
+    types: HashSet<Name>,
 }
 
 /// All that `sql` may do.
@@ -57,8 +61,8 @@ pub(crate) async fn footprint(
         let deeds = vec![Deed::unknown(Origin::Statement, "this driver doesn't describe its SQL".into())];
         return Ok(Footprint { deeds, rows: Vec::new() });
     };
-    let (deeds, writes, uses, used, objects) = Default::default();
-    let mut reach = Reach { grammar, watched, deeds, writes, uses, used, objects };
+    let (deeds, writes, uses, used, objects, types) = Default::default();
+    let mut reach = Reach { grammar, watched, deeds, writes, uses, used, objects, types };
     let mut statements = Vec::new();
     statement::each(grammar, sql, analysis, |tokens, found| {
         reach.note_uses(tokens, vet::evaluated_from(tokens), &Trail::START);
@@ -149,6 +153,9 @@ impl Reach<'_> {
             self.family(&mention, &object, trail, session).await?;
             self.keys(&mention, &object, trail);
             self.code_of(&mention, &object, trail);
+            if object.kind != ObjectKind::View && matches!(mention.act, Act::Insert | Act::Update) {
+                self.expressions(&object, trail, session).await?;
+            }
         }
         Ok(())
     }
@@ -226,7 +233,7 @@ impl Reach<'_> {
         }
     }
 
-    /// What writing to an object runs: its query, its triggers, its defaults and its way with conflicts.
+    /// What writing to an object runs: its query, its triggers and its way with conflicts.
     fn code_of(&mut self, mention: &Mention, object: &Object, trail: &Trail) {
         let event = match mention.act {
             Act::Insert => Event::Insert,
@@ -243,11 +250,6 @@ impl Reach<'_> {
         if object.kind == ObjectKind::View {
             self.view(mention, object.definition.as_deref(), &object.full_name(), trail);
         } else if matches!(event, Event::Insert | Event::Update) {
-            let hidden = trail.through(Origin::Trigger, &format!("a default of {}", object.name), &object.schema);
-            for default in object.columns.iter().filter_map(|column| column.default.as_ref()) {
-                let lexed = Lexed::new(self.grammar.lexicon(), default);
-                self.note_uses(lexed.tokens(), (0, usize::MAX), &hidden);
-            }
             let lexed = Lexed::new(self.grammar.lexicon(), object.definition.as_deref().unwrap_or_default());
             if (0..lexed.tokens().len()).any(|at| lexed.tokens().has(at, "on conflict replace")) {
                 let trail = trail.through(Origin::Statement, "ON CONFLICT REPLACE", &object.schema);
@@ -277,13 +279,7 @@ impl Reach<'_> {
     fn code(&mut self, code: Option<&str>, trail: &Trail) {
         let lexed = Lexed::new(self.grammar.lexicon(), code.unwrap_or_default());
         let tokens = lexed.tokens();
-        let is_opaque = |at: usize| {
-            tokens.is_any(at, self.grammar.vocabulary().tables.dynamic)
-                && !tokens.is_any(at + 1, &["function", "procedure"])
-                || tokens.is_any(at, &["alter", "drop", "grant", "revoke", "call"])
-                || at > 0 && tokens.is(at, "create")
-        };
-        let is_plain = code.is_some() && lexed.error.is_none() && !(0..tokens.len()).any(is_opaque);
+        let is_plain = code.is_some() && lexed.error.is_none() && !is_opaque(self.grammar, tokens);
         let Some(found) = row_writes(self.grammar, tokens).filter(|_| is_plain) else {
             let why = format!("{}, whose code can't be followed", trail.cause.as_deref().unwrap_or_default());
             return self.deeds.push(Deed::unknown(trail.origin, why));
