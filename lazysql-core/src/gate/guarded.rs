@@ -155,8 +155,8 @@ impl<'a> Guarded<'a> {
         };
         let data = match self.preview.reversal.as_ref().zip(self.standing.take()) {
             Some((reversal, standing)) => {
-                let (data, altered) = reversal.verify(db, standing).await?;
-                self.note = (altered > 0).then(|| format!("Triggers set other values in {altered} restored row(s)."));
+                let (data, note) = reversal.verify(db, standing).await?;
+                self.note = note;
                 Some(data)
             }
             None => self.guard.finish(db).await?,

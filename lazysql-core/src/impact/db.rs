@@ -152,6 +152,11 @@ impl Db<'_> {
         let mut table = found.map(|object| Table::new(self.dialect, object));
         if let Some(table) = &mut table {
             table.blind = self.blind(&table.name).await?;
+            if let Some((column, condition)) = self.dialect.row_number(&table.object)
+                && self.holds(&condition).await?
+            {
+                table.columns.push(column);
+            }
             if let Some(condition) = self.dialect.cannot_lock(&table.name) {
                 table.can_lock = !self.holds(&condition).await?;
             }

@@ -1,12 +1,14 @@
 //! What a script's earlier statements will have done, and whether a later one's rows depend on that.
 
 use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
 
 use super::db::Db;
 use super::shape::Reach;
 use super::survey::{Group, Keys};
 use super::table::Table;
-use crate::catalog::{ForeignKey, Name, ObjectKind};
+use super::triggers;
+use crate::catalog::{Event, ForeignKey, Name, ObjectKind};
 use crate::error::Result;
 
 #[derive(Default)]
@@ -20,6 +22,8 @@ pub(super) struct History {
     /// Any row may have changed.
     pub are_rows_lost: bool,
     pub has_triggers: bool,
+    /// The changes that have set off triggers, and whether their code has been read.
+    fired: Vec<(Arc<Table>, Event, bool)>,
     pub gone: Keys,
     pub changed: Keys,
 }
@@ -40,6 +44,27 @@ impl History {
 
     fn of(&self, table: &Name) -> Option<&Written> {
         self.tables.get(&table.name.to_lowercase())
+    }
+
+    pub fn fire(&mut self, table: &Arc<Table>, event: Event) {
+        let is_known = self.fired.iter().any(|(other, fired, _)| other.name == table.name && *fired == event);
+        if !is_known && table.triggers(event).next().is_some() {
+            self.fired.push((table.clone(), event, false));
+        }
+    }
+
+    /// Adds what the triggers so far may write. Only a later statement needs that.
+    pub async fn follow_triggers(&mut self, db: &mut Db<'_>) -> Result<()> {
+        for (table, event, is_read) in self.fired.iter_mut().filter(|(.., is_read)| !is_read) {
+            let effects = triggers::effects(db, &table.object, *event).await?;
+            *is_read = true;
+            self.are_rows_lost |= effects.is_partial;
+            for name in effects.written {
+                self.tables.entry(name).or_default().is_opaque = true;
+            }
+            self.tables.entry(table.name.name.to_lowercase()).or_default().columns.extend(effects.columns);
+        }
+        Ok(())
     }
 
     pub fn redefine(&mut self, names: HashSet<String>) {

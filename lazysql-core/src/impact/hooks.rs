@@ -103,6 +103,11 @@ pub trait RowSql: Dialect {
         None
     }
 
+    /// A hidden column that numbers this table's rows, and a condition under which an undo must restore it.
+    fn row_number(&self, _table: &Object) -> Option<(Column, String)> {
+        None
+    }
+
     /// A condition under which the login may not lock this table's rows.
     fn cannot_lock(&self, _table: &Name) -> Option<String> {
         None

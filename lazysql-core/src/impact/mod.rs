@@ -21,6 +21,7 @@ mod shape;
 pub(crate) mod sql;
 pub(crate) mod survey;
 pub(crate) mod table;
+pub(crate) mod triggers;
 
 pub use hooks::{Habits, RowSql, standard_literal};
 pub use report::{Cascade, Cell, Change, Fate, Guard, Impact, Sample, Shown, Size, Stake, StatementImpact};

@@ -122,6 +122,15 @@ pub(crate) fn any_of(columns: &[String], mut tuples: Vec<Vec<String>>, is_whole:
         let lists = numbers.map_or_else(|| lists(last, values.collect()), |numbers| ranges(last, numbers));
         terms.extend(lists.into_iter().map(|(weight, term)| (weight, format!("{start}{term}"))));
     }
+    chunked(terms)
+}
+
+/// As [`any_of`], for one column that only holds integers.
+pub(crate) fn any_number(column: &str, numbers: Vec<i64>) -> Vec<String> {
+    chunked(ranges(column, numbers))
+}
+
+fn chunked(terms: Vec<(usize, String)>) -> Vec<String> {
     let mut chunks: Vec<(usize, Vec<String>)> = Vec::new();
     for (weight, term) in terms {
         match chunks.last_mut() {

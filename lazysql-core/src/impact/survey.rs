@@ -20,6 +20,11 @@ impl Keys {
         self.0.get(table).filter(|keys| !keys.is_empty())
     }
 
+    /// The tables that have any.
+    pub fn tables(&self) -> impl Iterator<Item = &Name> {
+        self.0.iter().filter(|(_, keys)| !keys.is_empty()).map(|(name, _)| name)
+    }
+
     pub fn has(&self, table: &Table, row: &Row) -> bool {
         self.of(&table.name).is_some_and(|keys| keys.contains(table.key(row)))
     }
@@ -116,6 +121,7 @@ impl<'a> Survey<'a> {
         let (table, mut are_new) = (&group.table, true);
         let (gone, deleted) = (self.gone.of(&table.name), self.deleted.of(&table.name));
         let seen = self.seen.0.entry(table.name.clone()).or_default();
+        seen.reserve(group.rows.len());
         let mut twins = Vec::new();
         group.rows.retain(|row| {
             let key = table.key(row);
@@ -123,8 +129,9 @@ impl<'a> Survey<'a> {
                 return false;
             }
             // Rows without a key can be alike, and then one query finds them all.
-            let is_new = if table.has_key(row) { seen.insert(key.to_owned()) } else { !seen.contains(key) };
-            twins.extend((!table.has_key(row)).then(|| key.to_owned()));
+            let has_key = table.has_key(row);
+            let is_new = if has_key { seen.insert(key.to_owned()) } else { !seen.contains(key) };
+            twins.extend((!has_key).then(|| key.to_owned()));
             are_new &= is_new;
             is_new
         });

@@ -2,9 +2,10 @@
 
 use super::RowSql;
 use super::image::Row;
-use super::sql::any_of;
+use super::sql::{any_number, any_of};
 use crate::catalog::{Column, Event, ForeignKey, Name, Object};
 use crate::text::excerpt;
+use crate::value::Value;
 
 #[derive(Debug)]
 pub(crate) struct Table {
@@ -85,13 +86,21 @@ impl Table {
         rows: impl IntoIterator<Item = &'r Row>,
     ) -> Vec<String> {
         let literal = |row: &Row, at: usize| dialect.literal(Some(&self.columns[at]), &row.cell(at).value());
-        let tuples = rows.into_iter().map(|row| columns.iter().map(|&at| literal(row, at)).collect()).collect();
+        let rows: Vec<_> = rows.into_iter().collect();
         let names: Vec<_> = columns.iter().map(|&at| self.column(dialect, alias, at)).collect();
         let is_whole = columns.last().map(|&at| &self.columns[at]).is_some_and(|last| {
             let kind = last.type_name.split(['(', ' ']).next().unwrap_or_default();
             let is_integer = kind == "integer" || kind.ends_with("int") && !kind.ends_with("point");
             if dialect.habits().strict_types { is_integer } else { last.identity.is_some() }
         });
+        // The usual key needs no literal for each row.
+        if let ([name], true) = (&names[..], is_whole) {
+            let number = |row: &&Row| if let Value::Int(it) = row.cell(columns[0]).value() { Some(it) } else { None };
+            if let Some(numbers) = rows.iter().map(number).collect::<Option<Vec<_>>>() {
+                return any_number(name, numbers);
+            }
+        }
+        let tuples = rows.into_iter().map(|row| columns.iter().map(|&at| literal(row, at)).collect()).collect();
         any_of(&names, tuples, is_whole)
     }
 

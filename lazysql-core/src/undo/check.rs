@@ -1,11 +1,12 @@
 //! Checks that an undo meets the rows that the write left, and leaves the rows that the write met.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
+use super::limits::{shows_children, spreads, unseen};
 use super::script::{self, Line};
-use super::{RowChange, UndoData};
-use crate::catalog::{Action, Name};
+use super::{RowChange, UndoData, stamps};
+use crate::catalog::{ForeignKey, Name};
 use crate::error::{Code, Error, Result};
 use crate::impact::StatementImpact;
 use crate::impact::db::{Db, Room};
@@ -21,6 +22,8 @@ pub(crate) struct Reversal {
     lines: Vec<Line>,
     /// What later undos made of rows that their triggers kept from coming back exactly.
     drift: HashMap<Name, HashMap<Row, Vec<Row>>>,
+    /// The foreign keys whose rows the login can't read. The server itself refuses for those.
+    hidden: Vec<ForeignKey>,
 }
 
 /// The rows that each table holds under the write's keys.
@@ -36,15 +39,15 @@ impl Reversal {
     pub async fn new(db: &mut Db<'_>, data: UndoData, later: &[UndoData]) -> Result<Self> {
         let unusable = |error: Error| if error.code == Code::NeedsReview { conflict(error.message) } else { error };
         let tables = data.tables(db).await.map_err(unusable)?;
+        let mut hidden = Vec::new();
         for (index, table) in tables.iter().enumerate() {
             for key in table.object.referenced_by.iter().filter(|key| !left(table, key, data.changes(index)).is_empty())
             {
-                // The server itself refuses for a key that blocks.
-                if db.table(&key.table).await.is_err() && key.on_delete.max(key.on_update) > Action::Restrict {
-                    return Err(conflict(format!(
-                        "rows of {} that may refer to its own can't be seen",
-                        key.table.name
-                    )));
+                if !shows_children(db, key).await {
+                    if spreads(key) {
+                        return Err(conflict(unseen(key)));
+                    }
+                    hidden.push(key.clone());
                 }
             }
         }
@@ -52,7 +55,7 @@ impl Reversal {
         for (table, wanted, became) in later.iter().flat_map(|data| &data.drift) {
             drift.entry(table.clone()).or_default().entry(wanted.clone()).or_default().push(became.clone());
         }
-        Ok(Self { lines: script::write(db.dialect, &data, &tables), data, tables, drift })
+        Ok(Self { lines: script::write(db.dialect, &data, &tables), data, tables, drift, hidden })
     }
 
     pub fn sql(&self) -> String {
@@ -104,6 +107,9 @@ impl Reversal {
         }
         for (index, table) in self.tables.iter().enumerate() {
             for key in &table.object.referenced_by {
+                if self.hidden.contains(key) {
+                    continue;
+                }
                 let parents = left(table, key, self.data.changes(index));
                 let Some(child) = db.known.tables.get(&key.table).cloned().flatten().filter(|_| !parents.is_empty())
                 else {
@@ -127,24 +133,30 @@ impl Reversal {
         Ok(standing)
     }
 
-    /// Refuses unless every row is back. It gives the data that reverses this undo, and how many rows triggers altered.
-    pub async fn verify(&self, db: &mut Db<'_>, was: Standing) -> Result<(UndoData, usize)> {
+    /// Refuses unless every row is back. It gives the data that reverses this undo, and a note of any new stamps.
+    pub async fn verify(&self, db: &mut Db<'_>, was: Standing) -> Result<(UndoData, Option<String>)> {
         let (now, mut redo) =
             (self.standing(db).await?, UndoData { tables: self.data.tables.clone(), ..UndoData::default() });
         let has_triggers = self.tables.iter().any(|table| table.has_triggers());
+        let mut stamped = BTreeSet::new();
         for (index, (table, now)) in self.tables.iter().zip(&now.0).enumerate() {
             for (key, net) in self.data.net(index, table) {
+                let refusal = |how: &str| {
+                    let row = table.row_name(db.dialect, net.row);
+                    conflict(format!("{row} didn't come back exactly as it was{how}"))
+                        .help("nothing was changed; look at the table's triggers, and restore it with SQL of your own")
+                };
                 match (net.before, now.get(key)) {
                     (wanted, now) if wanted == now => {}
                     (Some(wanted), Some(now)) if has_triggers => {
-                        redo.drift.push((table.name.clone(), wanted.clone(), now.clone()))
+                        let drift = stamps::drift(table, wanted, was.0[index].get(key), now);
+                        if !drift.data.is_empty() {
+                            return Err(refusal(&format!(": triggers left other values in {}", drift.data.join(", "))));
+                        }
+                        stamped.extend(drift.stamps);
+                        redo.drift.push((table.name.clone(), wanted.clone(), now.clone()));
                     }
-                    _ => {
-                        return Err(conflict(format!(
-                            "{} didn't come back exactly as it was",
-                            table.row_name(db.dialect, net.row)
-                        )));
-                    }
+                    _ => return Err(refusal("")),
                 }
             }
         }
@@ -158,17 +170,13 @@ impl Reversal {
             redo.replace_first(index, table, was);
             redo.replace_last(index, table, now);
         }
-        let altered = redo.drift.len();
-        Ok((redo, altered))
+        let (rows, columns) = (redo.drift.len(), Vec::from_iter(stamped).join(", "));
+        Ok((redo, (rows > 0).then(|| format!("Triggers set other values in {rows} restored row(s): {columns}."))))
     }
 }
 
 /// The rows whose values under a foreign key the undo takes away.
-fn left<'a>(
-    table: &Table,
-    key: &crate::catalog::ForeignKey,
-    changes: impl Iterator<Item = &'a RowChange>,
-) -> Vec<&'a Row> {
+fn left<'a>(table: &Table, key: &ForeignKey, changes: impl Iterator<Item = &'a RowChange>) -> Vec<&'a Row> {
     let columns = table.positions(&key.target_columns);
     let leaves = |change: &'a RowChange| {
         let after = change.after.as_ref()?;

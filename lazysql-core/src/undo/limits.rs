@@ -4,13 +4,14 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::UndoData;
-use crate::catalog::ObjectKind;
+use crate::catalog::{Action, Event, ForeignKey, Name, ObjectKind};
 use crate::classify::MAX_SQL_BYTES;
 use crate::error::{Code, Error, Result};
 use crate::impact::RowSql;
 use crate::impact::db::Db;
 use crate::impact::survey::Group;
 use crate::impact::table::Table;
+use crate::impact::triggers;
 
 /// A preview promises an undo only well within the limit on SQL, since rows may grow before the approval.
 const PROMISED_BYTES: usize = MAX_SQL_BYTES / 8 * 7;
@@ -66,6 +67,46 @@ pub(crate) async fn obstacle(db: &mut Db<'_>, group: &Group, bytes: &mut usize) 
         }
     }
     Ok(None)
+}
+
+/// Why no undo can work if a trigger adds rows to one of `others` whenever `table` gets one.
+pub(crate) async fn refilled(db: &mut Db<'_>, table: &Table, others: &[&Name]) -> Result<Option<String>> {
+    if others.is_empty() {
+        return Ok(None);
+    }
+    let filled = triggers::effects(db, &table.object, Event::Insert).await?.filled;
+    // A table of the same name is taken for a copy in another schema, such as an audit's.
+    let other = others.iter().find(|it| it.name != table.name.name && filled.contains(&it.name.to_lowercase()));
+    Ok(other.map(|other| format!("an INSERT trigger of {} adds rows to {}", table.name.name, other.name)))
+}
+
+/// Whether the login can read all the rows that have this foreign key.
+pub(super) async fn shows_children(db: &mut Db<'_>, key: &ForeignKey) -> bool {
+    let Ok(child) = db.table(&key.table).await else { return false };
+    let shown = child.images(db.dialect, "", if child.key_len == 0 { child.columns.len() } else { child.key_len });
+    let links: Vec<_> = key.columns.iter().map(|column| db.dialect.quote(column)).collect();
+    db.holds(&format!("EXISTS (SELECT {shown}, {} FROM {} WHERE 1 = 0)", links.join(", "), child.quoted)).await.is_ok()
+}
+
+/// Whether a foreign key changes rows, where another would make the server refuse.
+pub(super) fn spreads(key: &ForeignKey) -> bool {
+    key.on_delete.max(key.on_update) > Action::Restrict
+}
+
+pub(super) fn unseen(key: &ForeignKey) -> String {
+    format!("rows of {} that may refer to its own can't be seen", key.table.name)
+}
+
+/// Why new rows of this table couldn't be deleted again, for the rows that may refer to them.
+pub(crate) async fn held_by_children(db: &mut Db<'_>, table: &Table) -> Result<Option<String>> {
+    let keys = &table.object.referenced_by;
+    for key in keys {
+        if spreads(key) && !shows_children(db, key).await {
+            return Ok(Some(unseen(key)));
+        }
+    }
+    let children: Vec<_> = keys.iter().map(|key| &key.table).collect();
+    refilled(db, table, &children).await
 }
 
 /// Fails if the SQL of an undo would be too long to send. It only writes that SQL where the rows are large.

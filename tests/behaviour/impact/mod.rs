@@ -3,6 +3,7 @@
 mod guard;
 mod preview;
 mod random;
+mod triggers;
 mod undo;
 
 pub use guard::*;

@@ -56,7 +56,21 @@ impl RowSql for Postgres {
     }
 
     fn stored(&self, column: &Column, value: &str) -> String {
-        format!("CAST(({value}) AS {})", column.type_name)
+        // A cast cuts a value to its type's length, where an assignment only drops spaces or else fails.
+        let name = &column.type_name;
+        let unlimited = match name.split_once('(').map(|(kind, _)| kind) {
+            Some("character varying") => "varchar",
+            Some("character") => "bpchar",
+            Some("bit" | "bit varying") => "varbit",
+            _ => return format!("CAST(({value}) AS {name})"),
+        };
+        let whole = format!("CAST(({value}) AS pg_catalog.{unlimited}{})", if name.ends_with(']') { "[]" } else { "" });
+        if name.ends_with(']') || unlimited == "varbit" {
+            return whole;
+        }
+        let cut = format!("CAST({whole} AS {name})");
+        let fits = format!("CAST({whole} AS pg_catalog.bpchar) = CAST({cut} AS pg_catalog.bpchar)");
+        format!("CASE WHEN {fits} THEN {cut} ELSE {whole} END")
     }
 
     fn blinds(&self, table: &Name) -> Option<(String, &'static str)> {

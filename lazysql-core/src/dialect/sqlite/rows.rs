@@ -1,7 +1,7 @@
 //! How SQLite's rows are previewed and restored. A write holds the whole file, so no row is locked.
 
 use super::Sqlite;
-use crate::catalog::{Column, Name};
+use crate::catalog::{Column, Name, Object};
 use crate::classify::lex::Tokens;
 use crate::impact::{Habits, RowSql, standard_literal};
 use crate::value::Value;
@@ -87,6 +87,16 @@ impl RowSql for Sqlite {
             quoted(&table.name)
         );
         Some((condition, "replaces rows on a conflict by its own definition"))
+    }
+
+    /// `VACUUM` may change such a row id and new rows take it, so it is only kept where the schema may rely on it.
+    fn row_number(&self, table: &Object) -> Option<(Column, String)> {
+        let is_shown = table.columns.iter().any(|it| it.identity.is_some() || it.name.eq_ignore_ascii_case("rowid"));
+        if is_shown || table.row_key().is_none() {
+            return None;
+        }
+        let column = Column { name: "rowid".into(), type_name: "INTEGER".into(), invisible: true, ..Column::default() };
+        Some((column, include_str!("needs_rowid.sql").trim_end().replace("{name}", &quoted(&table.name))))
     }
 
     fn lock(&self, _: Tokens<'_>) -> Option<&'static str> {

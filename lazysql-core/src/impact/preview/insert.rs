@@ -1,7 +1,7 @@
 //! Previews INSERT, REPLACE and upserts.
 
 use super::{DEPENDS, Previewer, without_rows};
-use crate::catalog::{Action, Event};
+use crate::catalog::Event;
 use crate::error::Result;
 use crate::impact::db::too_large;
 use crate::impact::incoming::{Batch, Incoming};
@@ -138,10 +138,8 @@ impl Previewer<'_, '_> {
         if self.db.holds(&readable).await.is_err() || !table.can_lock {
             return Ok(Some(format!("the login may not read and lock rows of {name}")));
         }
-        for key in table.object.referenced_by.iter().filter(|key| key.on_delete > Action::Restrict) {
-            if let Some(why) = self.db.blind(&key.table).await? {
-                return Ok(Some(format!("{} {why}", key.table.name)));
-            }
+        if let Some(why) = crate::undo::held_by_children(self.db, table).await? {
+            return Ok(Some(why));
         }
         self.room.rows = rows;
         Ok(None)

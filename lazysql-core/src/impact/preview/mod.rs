@@ -3,6 +3,7 @@
 mod edit;
 mod insert;
 
+use std::collections::BTreeSet;
 use std::time::Instant;
 
 use super::db::{Db, Known, Room};
@@ -30,6 +31,8 @@ pub(crate) struct Progress {
     plans: Vec<Plan>,
     /// The first reason why the write can't be undone.
     obstacle: Option<(usize, String)>,
+    /// The triggers that an undo would set off.
+    undo_triggers: BTreeSet<String>,
 }
 
 struct Previewer<'p, 'a> {
@@ -115,6 +118,9 @@ pub(crate) async fn run(
 impl Previewer<'_, '_> {
     async fn statement(&mut self, author: &Author<'_>, statement: &Statement, change: Change) -> Result<()> {
         let tokens = author.tokens;
+        if !matches!(change, Change::Nothing | Change::Schema | Change::Other) {
+            self.history.follow_triggers(self.db).await?;
+        }
         match change {
             Change::Nothing => {
                 self.history.is_lost |= statement.is_setting && !is_harmless(tokens);
@@ -185,6 +191,15 @@ impl Previewer<'_, '_> {
             {
                 self.refuse_undo(why);
             }
+            let event = if group.columns.is_some() { Event::Update } else { Event::Insert };
+            self.progress.undo_triggers.extend(group.table.triggers(event));
+            if self.progress.obstacle.is_none() && event == Event::Insert {
+                let lost = survey.groups.iter().filter(|it| it.columns.is_none() && !it.rows.is_empty());
+                let lost: Vec<_> = lost.map(|it| &it.table.name).chain(self.history.gone.tables()).collect();
+                if let Some(why) = undo::refilled(self.db, &group.table, &lost).await? {
+                    self.refuse_undo(why);
+                }
+            }
         }
         Ok(())
     }
@@ -194,7 +209,22 @@ impl Previewer<'_, '_> {
         if self.db.dialect.habits().cascades_fire_triggers {
             for cascade in impact.cascades.iter().filter(|cascade| cascade.fate != Fate::Blocks) {
                 let event = if cascade.fate == Fate::Deleted { Event::Delete } else { Event::Update };
-                impact.triggers.extend(self.db.table(&cascade.table).await?.triggers(event));
+                let table = self.db.table(&cascade.table).await?;
+                impact.triggers.extend(table.triggers(event));
+                self.history.fire(&table, event);
+            }
+        }
+        if let Some(name) = &impact.table {
+            let events: &[Event] = match impact.change {
+                Change::Insert => &[Event::Insert],
+                Change::Update => &[Event::Update],
+                Change::Delete => &[Event::Delete],
+                _ => &[Event::Insert, Event::Update, Event::Delete],
+            };
+            let table = self.db.table(name).await?;
+            events.iter().for_each(|event| self.history.fire(&table, *event));
+            if events.contains(&Event::Insert) {
+                self.progress.undo_triggers.extend(table.triggers(Event::Delete));
             }
         }
         impact.triggers.sort();
@@ -259,7 +289,12 @@ impl Progress {
             self.obstacle.map(|(at, why)| if is_script { format!("statement {}: {why}", at + 1) } else { why });
         let obstacle =
             obstacle.or_else(|| (!analysis.is_atomic()).then(|| "it doesn't run as one transaction".to_owned()));
-        let impact = Impact::of(self.statements, analysis.is_atomic(), obstacle);
+        let mut impact = Impact::of(self.statements, analysis.is_atomic(), obstacle);
+        if impact.undoable && !self.undo_triggers.is_empty() {
+            let names = Vec::from_iter(self.undo_triggers).join(", ");
+            let lead = impact.undo_note.map(|note| note + ", and ").unwrap_or_default();
+            impact.undo_note = Some(format!("{lead}an undo is refused if {names} keeps a row from coming back"));
+        }
         Preview { known, plans: self.plans, ..Preview::new(impact) }
     }
 }
