@@ -1,4 +1,4 @@
-//! The review dialog and the console, served to the user's own browser.
+//! The review dialog, served to the user's own browser.
 //!
 //! [`Web`] is an [`Approver`](lazysql_core::review::Approver). It opens no port until a page is needed, and it holds
 //! no rules: each route calls the gate.
@@ -36,7 +36,7 @@ impl Web {
     }
 
     /// Whether a page could be shown to anyone.
-    pub fn can_open(&self) -> bool {
+    fn can_open(&self) -> bool {
         !self.0.environment.no_open && browser::has_display()
     }
 

@@ -4,11 +4,10 @@ use std::convert::Infallible;
 use std::time::Duration;
 
 use axum::body::Body;
-use axum::extract::{Path, Query, State};
+use axum::extract::{Path, State};
 use axum::routing::{delete, get};
 use axum::{Json, Router};
 use lazysql_core::review::Stage;
-use serde::Deserialize;
 use serde_json::json;
 
 use super::{Api, Reply};
@@ -19,29 +18,21 @@ pub(super) fn routes() -> Router<Api> {
     Router::new().route("/events", get(events)).route("/grants/{id}", delete(end_grant))
 }
 
-#[derive(Deserialize)]
-struct Listener {
-    /// Whether the page would show a new review, so that no other needs to open.
-    #[serde(default)]
-    dialog: bool,
-}
-
 /// Counts as an open dialog until the page hangs up.
 struct Stream {
     api: Api,
-    is_dialog: bool,
     sent: String,
 }
 
 impl Drop for Stream {
     fn drop(&mut self) {
-        self.api.desk.dialogs.send_modify(|open| *open -= usize::from(self.is_dialog));
+        self.api.desk.dialogs.send_modify(|open| *open -= 1);
     }
 }
 
-async fn events(State(api): State<Api>, Query(Listener { dialog }): Query<Listener>) -> Body {
-    api.desk.dialogs.send_modify(|open| *open += usize::from(dialog));
-    let stream = Stream { api, is_dialog: dialog, sent: String::new() };
+async fn events(State(api): State<Api>) -> Body {
+    api.desk.dialogs.send_modify(|open| *open += 1);
+    let stream = Stream { api, sent: String::new() };
     Body::from_stream(futures_util::stream::unfold(stream, async |mut stream| {
         loop {
             let line = snapshot(&stream.api).await;

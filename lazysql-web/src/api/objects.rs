@@ -16,13 +16,11 @@ pub(super) fn routes() -> Router<Api> {
 #[derive(Deserialize)]
 struct Wanted {
     connection: String,
-    /// One object with all its parts, in place of the list.
-    name: Option<String>,
 }
 
 async fn objects(State(api): State<Api>, Query(wanted): Query<Wanted>) -> Response {
     let mut request = ObjectsRequest::default();
-    (request.connection, request.name) = (Some(wanted.connection), wanted.name);
+    request.connection = Some(wanted.connection);
     (request.layout, request.caller) = (Layout::Data, caller());
     payload(api.gate.objects(request).await)
 }

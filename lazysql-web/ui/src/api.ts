@@ -47,7 +47,7 @@ async function send(method: string, path: string, body?: unknown, signal?: Abort
   return response;
 }
 
-export async function call<T>(method: "GET" | "POST" | "PUT" | "DELETE", path: string, body?: unknown): Promise<T> {
+export async function call<T>(method: "GET" | "POST" | "DELETE", path: string, body?: unknown): Promise<T> {
   return (await send(method, path, body)).json();
 }
 

@@ -1,4 +1,4 @@
-// The SQL editor of the dialog and the console.
+// The SQL editor.
 
 import { autocompletion, completionKeymap, type CompletionSource } from "@codemirror/autocomplete";
 import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
@@ -31,7 +31,6 @@ export interface EditorOptions {
   text: string;
   dialect: string;
   onChange?: () => void;
-  extensions?: Extension;
 }
 
 export class Editor {
@@ -40,11 +39,10 @@ export class Editor {
   readonly #diff = new Compartment();
   readonly #lock = new Compartment();
 
-  constructor({ text, dialect, onChange, extensions = [] }: EditorOptions) {
+  constructor({ text, dialect, onChange }: EditorOptions) {
     this.view = new EditorView({
       doc: text,
       extensions: [
-        extensions,
         EditorView.cspNonce.of(document.querySelector<HTMLMetaElement>("meta[name=style-nonce]")?.content ?? ""),
         EditorView.contentAttributes.of({ "aria-label": "SQL", tabindex: "0" }),
         // Otherwise a carriage return would become a line feed, in strings too.

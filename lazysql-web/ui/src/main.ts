@@ -4,5 +4,4 @@ import { takeToken } from "./api";
 import { Dialog } from "./dialog/dialog";
 
 takeToken();
-const [, , id] = location.hash.split("/");
-document.body.append(new Dialog(id ? { id: decodeURIComponent(id) } : {}).element);
+document.body.append(new Dialog().element);

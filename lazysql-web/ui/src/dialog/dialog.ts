@@ -10,36 +10,22 @@ import type { Review, Snapshot } from "./types";
 /** Long enough to read why a review has gone. */
 const FAREWELL_MS = 1200;
 
-export interface DialogOptions {
-  /** One review to show, in place of this process's queue. */
-  id?: string;
-  /** Is called when there is nothing left to show. By default the window closes. */
-  onDone?: () => void;
-}
-
 export class Dialog {
   readonly #queue = h("nav.queue", { "aria-label": "Waiting reviews" });
   readonly #grants = h("aside.grants", { "aria-label": "Grants" });
   readonly #stage = h("div.stage");
   readonly element = h("div.dialog", {}, this.#queue, this.#grants, this.#stage);
-  readonly #closed = new AbortController();
   #listening: AbortController | null = null;
   #snapshot: Snapshot = { reviews: [], grants: [] };
   #sheet: Sheet | null = null;
   #shownId: string | null = null;
 
-  constructor(readonly options: DialogOptions = {}) {
-    document.addEventListener("visibilitychange", () => this.#listen(), { signal: this.#closed.signal });
-    const id = options.id ?? sessionStorage.getItem("review");
+  constructor() {
+    document.addEventListener("visibilitychange", () => this.#listen());
+    const id = sessionStorage.getItem("review");
     if (id) void this.#show(id);
     else this.#idle();
     this.#listen(true);
-  }
-
-  close(): void {
-    this.#closed.abort();
-    this.#listening?.abort();
-    this.#sheet?.close();
   }
 
   /** A hidden page with nothing to decide hangs up, so that the next review opens a window that is seen. */
@@ -51,7 +37,7 @@ export class Dialog {
     } else if (!this.#listening) {
       const { signal } = (this.#listening = new AbortController());
       const lost = (error?: unknown) => !signal.aborted && this.#lost(error);
-      stream<Snapshot>(`/events?dialog=${!this.options.id}`, signal, (snapshot) => this.#take(snapshot)).then(lost, lost);
+      stream<Snapshot>("/events", signal, (snapshot) => this.#take(snapshot)).then(lost, lost);
     }
   }
 
@@ -62,7 +48,7 @@ export class Dialog {
     this.#snapshot = { reviews: [], grants: [] };
     this.#renderBars();
     if (!this.#sheet?.review.outcome) this.#replace(null, h("main.empty", {}, h("h1", {}, "lazysql"), errorBox(failure)));
-    if (wasPending && failure.code === "gone") setTimeout(() => this.#done(), FAREWELL_MS);
+    if (wasPending && failure.code === "gone") setTimeout(() => window.close(), FAREWELL_MS);
   }
 
   #take(snapshot: Snapshot): void {
@@ -77,7 +63,7 @@ export class Dialog {
   }
 
   #waiting(): Snapshot["reviews"] {
-    return this.options.id ? [] : this.#snapshot.reviews.filter(({ queued }) => queued);
+    return this.#snapshot.reviews.filter(({ queued }) => queued);
   }
 
   #renderBars(): void {
@@ -95,16 +81,16 @@ export class Dialog {
       ),
     );
     fill(this.#grants, grants).hidden = grants.length === 0;
-    if (!this.options.id) document.title = waiting.length > 0 ? `(${waiting.length}) Review a write · lazysql` : "lazysql";
+    document.title = waiting.length > 0 ? `(${waiting.length}) Review a write · lazysql` : "lazysql";
   }
 
   async #show(id: string): Promise<void> {
     if (id === this.#shownId) return;
     this.#shownId = id;
-    if (!this.options.id) sessionStorage.setItem("review", id);
+    sessionStorage.setItem("review", id);
     try {
       const review = await call<Review>("GET", `/reviews/${encodeURIComponent(id)}`);
-      if (this.#shownId !== id || this.#closed.signal.aborted) return;
+      if (this.#shownId !== id) return;
       const ended = ({ state }: Review, wasDecidedHere: boolean) => {
         if (ranNothing(state)) setTimeout(() => this.#shownId === id && this.#leave(), wasDecidedHere ? 0 : FAREWELL_MS);
       };
@@ -124,11 +110,7 @@ export class Dialog {
     if (next) return void this.#show(next.id);
     this.#idle();
     // A grant is ended here, so its window stays.
-    if (this.options.id || this.#snapshot.grants.length === 0) this.#done();
-  }
-
-  #done(): void {
-    (this.options.onDone ?? (() => window.close()))();
+    if (this.#snapshot.grants.length === 0) window.close();
   }
 
   #idle(): void {
