@@ -1,5 +1,7 @@
 //! Tests of what people paste, through the whole registry.
 
+#![allow(clippy::unwrap_used)]
+
 use lazysql_core::Code;
 use lazysql_core::driver::{Address, Secret, Target};
 

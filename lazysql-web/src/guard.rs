@@ -59,7 +59,8 @@ impl Guard {
 pub(crate) async fn check(State(guard): State<Arc<Guard>>, request: Request, next: Next) -> Response {
     let mut response = match guard.refusal(&request) {
         Some((status, cause)) => {
-            (status, Failure(Error::new(Code::Forbidden, cause).help("close it; `lazysql apply` decides a review too"))).into_response()
+            (status, Failure(Error::new(Code::Forbidden, cause).help("close it; `lazysql apply` decides a review too")))
+                .into_response()
         }
         None => next.run(request).await,
     };

@@ -1,6 +1,7 @@
 //! `lazysql doctor`
 
 use lazysql_connections::doctor::{Permissions, Report};
+use lazysql_core::config_edit::{Host, State};
 use lazysql_core::{Error, Result, text};
 
 use super::connection::test::{conclude, describe};
@@ -10,7 +11,7 @@ use crate::output::Exit;
 pub(super) async fn run(app: &App) -> Result<Exit> {
     let connections = app.connections()?;
     #[cfg_attr(not(unix), expect(unused_mut))]
-    let mut report = connections.doctor().await;
+    let mut report = connections.doctor(Host::from_process()).await;
     #[cfg(unix)]
     {
         report.hardened_warnings = crate::hardened::warnings(&connections).await;
@@ -53,5 +54,21 @@ fn words(report: &Report) -> String {
     }
     words.extend(report.connections.iter().map(|connection| format!("\n{}", describe(connection))));
     words.extend(report.disabled.iter().map(|name| format!("\n{name}: disabled, so not tested\n")));
+
+    words += "\nAI tools\n";
+    for registration in &report.registrations {
+        let title = registration.tool.title();
+        words += &match (&registration.problem, registration.state) {
+            (Some(problem), State::Disabled) => line("warning", &problem.to_string()),
+            (Some(problem), _) => failure(problem),
+            (None, State::NotRegistered) => {
+                line("absent", &format!("{title}; run: {}", registration.register_command()))
+            }
+            (None, _) => line("ok", &format!("{title}, in {}", registration.file.display())),
+        };
+    }
+    if report.registrations.is_empty() {
+        words += &line("", "None was found; run: lazysql register TOOL");
+    }
     words
 }

@@ -65,6 +65,7 @@ fn no_credential_reaches_the_log_or_the_screen() {
         vec!["query", server, "SELECT 1"],
         vec!["query", server, "ALTER ROLE app PASSWORD 'canary7'"],
         vec!["query", "nosuch", "CREATE USER a IDENTIFIED BY 'canary7'"],
+        vec!["query", "nosuch", server],
         vec!["list", server],
         vec!["mcp", "--url", "nosuch://u:canary7@localhost/d"],
     ] {

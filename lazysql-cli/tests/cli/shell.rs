@@ -29,6 +29,7 @@ fn the_exit_status_tells_failure_from_usage_and_refusal() {
     for (arguments, exit, code) in [
         (["shop", "SELECT * FROM absent"], 1, "unknown_table"),
         (["shop", "SELECT 'open"], 1, "syntax_error"),
+        (["shop", ".tables"], 1, "syntax_error"),
         (["typo.db", "SELECT 1"], 1, "connection_failed"),
         (["nosuch", "SELECT 1"], 2, "unknown_connection"),
         (["shop", "--jsno"], 2, "invalid_argument"),

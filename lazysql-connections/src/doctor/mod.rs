@@ -9,6 +9,7 @@ pub use connection::{ConnectionReport, Stage, Step};
 use futures_util::{StreamExt, stream};
 use lazysql_core::Error;
 use lazysql_core::config::{Connection, Resolver};
+use lazysql_core::config_edit::{Host, Registrar, Registration, State};
 pub use permissions::Permissions;
 use serde::Serialize;
 
@@ -37,20 +38,23 @@ pub struct Report {
     /// The ways around hardened mode. The command fills this in, if a connection is hardened.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub hardened_warnings: Option<Vec<String>>,
+    /// Each AI tool that has an entry, or is installed.
+    pub registrations: Vec<Registration>,
 }
 
 impl Report {
-    /// Whether nothing failed. Warnings are no failures.
+    /// Whether nothing failed. Warnings, and a tool without an entry, are no failures.
     pub fn is_healthy(&self) -> bool {
         self.config_error.is_none()
             && self.permissions.unwritable.is_empty()
             && self.connections.iter().all(|connection| connection.error.is_none())
+            && self.registrations.iter().all(|it| it.problem.is_none() || it.state == State::Disabled)
     }
 }
 
 impl Connections {
-    /// Checks the config, its permissions and every connection. It changes nothing.
-    pub async fn doctor(&self) -> Report {
+    /// Checks the config, its permissions, every connection, and the registrations on `host`. It changes nothing.
+    pub async fn doctor(&self, host: Host) -> Report {
         let data_dir = self.path().parent().unwrap_or(self.path());
         let mut report = Report {
             version: env!("CARGO_PKG_VERSION"),
@@ -65,6 +69,11 @@ impl Connections {
                 report.disabled = disabled.into_iter().map(|connection| connection.name).collect();
             }
             Err(error) => report.config_error = Some(error),
+        }
+        let registrar = Registrar::new(host, data_dir);
+        for (index, scope) in registrar.scopes().iter().enumerate() {
+            let is_of_note = |it: &Registration| it.state != State::NotRegistered || it.found && index == 0;
+            report.registrations.extend(registrar.survey(scope).into_iter().flatten().filter(is_of_note));
         }
         report
     }

@@ -62,6 +62,9 @@ pub struct Statement {
     /// It has an `ORDER BY` of its own, so that its pages have a stable order.
     #[serde(skip)]
     pub is_ordered: bool,
+    /// Vetting found a stored function behind it, or a view that it couldn't look into.
+    #[serde(skip)]
+    pub may_run_stored_code: bool,
     /// For each parameter slot of this statement in the engine's order, the index of the caller's parameter.
     /// `None` is a numbered slot that the statement skips.
     #[serde(skip)]

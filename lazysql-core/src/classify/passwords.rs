@@ -13,7 +13,10 @@ const REMOTE_CALLS: [&str; 3] = ["dblink", "openrowset", "opendatasource"];
 pub(crate) fn find(lexicon: &Lexicon, sql: &str) -> Vec<Span> {
     let folded = sql.to_ascii_lowercase();
     let mut found = Vec::new();
-    if CLUES.iter().any(|clue| folded.contains(clue)) {
+    // A URL that was given in place of the SQL.
+    if !sql.trim().contains(char::is_whitespace) && is_connection_string(&folded) {
+        found.push(sql.find("://").map_or(0, |scheme| scheme + 3)..sql.len());
+    } else if CLUES.iter().any(|clue| folded.contains(clue)) {
         scan(lexicon, &folded, 0, 2, &mut found);
     }
     found

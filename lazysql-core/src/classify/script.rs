@@ -77,6 +77,7 @@ fn judge_all(grammar: &dyn Grammar, sql: &str) -> Result<Vec<Statement>, Error> 
             placement: verdict.placement,
             is_setting: matches!(verdict.role, Role::Setting | Role::EarlySetting),
             is_wrappable: verdict.is_wrappable,
+            may_run_stored_code: false,
             is_ordered: tokens.level(0).any(|at| tokens.is(at, "order") && tokens.is(at + 1, "by")),
             slots: if verdict.takes_parameters { slots.of(tokens)? } else { Vec::new() },
             reasons: verdict.reasons,
@@ -105,6 +106,10 @@ fn judge_all(grammar: &dyn Grammar, sql: &str) -> Result<Vec<Statement>, Error> 
 fn check_spelling(grammar: &dyn Grammar, statement: Tokens<'_>) -> Result<(), Error> {
     let known = grammar.vocabulary();
     let word = statement.text(0);
+    if word.starts_with(['\\', '.']) {
+        return Err(Error::new(Code::SyntaxError, "this is a command of a database's own shell, not SQL")
+            .help("to see tables and columns, use get_db_objects or `lazysql schema`"));
+    }
     if statement.kind(0) != Kind::Word || word.len() > 16 || statement.is(1, ":") || known.lookup(word).is_verb {
         return Ok(());
     }

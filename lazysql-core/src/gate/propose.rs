@@ -8,6 +8,7 @@ use tokio::sync::watch;
 
 use super::decide::production_warning;
 use super::ruling::Allowance;
+use super::settle::Standing;
 use super::submit::Held;
 use super::wait::{OwnReview, Progress};
 use super::{Gate, OnWrite, Request};
@@ -15,7 +16,7 @@ use crate::audit::Kind;
 use crate::config::{Connection, Limits};
 use crate::error::Result;
 use crate::response::{Response, Status};
-use crate::review::{Answer, Decision, Hold, Proposal, Review, ShownStatement, Verb};
+use crate::review::{Answer, Decision, Hold, Proposal, Review, ShownStatement, State, Verb};
 
 const ATTENDED_LIFETIME: Duration = Duration::from_secs(10 * 60);
 const PROPOSED_LIFETIME: Duration = Duration::from_secs(7 * 24 * 60 * 60);
@@ -175,15 +176,19 @@ impl Gate {
         let mut is_withdrawing = false;
         loop {
             match self.settle(&own.proposal).await? {
-                super::settle::Standing::Ended(response) => return Ok(*response),
-                super::settle::Standing::Running if self.0.closing.is_cancelled() => {
+                Standing::Ended(response) => return Ok(*response),
+                Standing::Running if self.0.closing.is_cancelled() => {
                     // The write goes on without this caller, in whichever task or process has claimed it.
                     return Ok(Response { status: Status::Running, ..Response::default() });
                 }
-                super::settle::Standing::Running => {
-                    own.progress.send_if_modified(|progress| progress.advance(Progress::Running));
+                Standing::Running => {
+                    // A rejection holds its claim for a moment too.
+                    let is_known = matches!(*own.progress.borrow(), Progress::Running);
+                    if !is_known && self.0.store.load(&own.proposal.id).await?.state() == State::Running {
+                        own.progress.send_if_modified(|progress| progress.advance(Progress::Running));
+                    }
                 }
-                super::settle::Standing::Pending => {}
+                Standing::Pending => {}
             }
             tokio::select! {
                 () = tokio::time::sleep(POLL) => continue,

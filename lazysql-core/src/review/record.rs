@@ -195,8 +195,14 @@ impl Record {
     /// Where it stands.
     pub fn state(&self) -> State {
         match self.outcome.as_ref().map(|outcome| outcome.response.status) {
-            None if self.claim.is_none() => State::Pending,
-            None | Some(Status::PendingReview | Status::Running) => State::Running,
+            None => match self.claim.as_ref().map(|claim| &claim.verb) {
+                None => State::Pending,
+                Some(Verb::Approve { .. }) => State::Running,
+                Some(Verb::Reject { .. }) => State::Rejected,
+                Some(Verb::Expire) => State::Expired,
+                Some(Verb::Withdraw) => State::Withdrawn,
+            },
+            Some(Status::PendingReview | Status::Running) => State::Running,
             Some(Status::Ok) => State::Applied,
             Some(Status::Error | Status::Blocked) => State::Failed,
             Some(Status::Rejected) => State::Rejected,

@@ -43,6 +43,7 @@ struct Outcome {
     reason: Option<Reason>,
     keeps_changes: bool,
     is_declared: bool,
+    may_run_stored_code: bool,
 }
 
 /// What the clearing of a text's functions rests on.
@@ -176,6 +177,10 @@ fn outcome(known: &Known, root: &Reference) -> Outcome {
     while let Some(fact) = pending.pop() {
         outcome.keeps_changes |= fact.object.kind == ObjectKind::TableWithoutRollback;
         outcome.is_declared |= fact.object.kind == ObjectKind::ReadingFunction && !fact.has_body;
+        outcome.may_run_stored_code |= match fact.object.kind {
+            ObjectKind::ReadingFunction | ObjectKind::VolatileFunction => true,
+            kind => kind == ObjectKind::View && !fact.has_body,
+        };
         if fact.reason.as_ref().map(|reason| reason.effect) > outcome.reason.as_ref().map(|reason| reason.effect) {
             outcome.reason.clone_from(&fact.reason);
         }
@@ -195,6 +200,7 @@ fn apply(outcome: &Outcome, tokens: Tokens<'_>, at: usize, statement: &mut State
     if let Some(reason) = outcome.reason.as_ref().filter(says_more) {
         statement.add(Reason { span: span(), ..reason.clone() });
     }
+    statement.may_run_stored_code |= outcome.may_run_stored_code;
     if outcome.keeps_changes && is_target(&statement.kind, tokens, at) {
         let message = format!("{} can't be rolled back: if anything fails, its changes stay.", tokens.name(at));
         statement.warnings.push(Warning { rule: "not_atomic".into(), message, span: span() });

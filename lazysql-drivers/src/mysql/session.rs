@@ -198,7 +198,9 @@ impl Session for MySqlSession {
     async fn read(&mut self, read: CheckedRead<'_>, rows: &mut dyn RowSink) -> Result<()> {
         // The server would plan for the cap, and so show a plan that the query itself doesn't get.
         let is_plan = ["EXPLAIN", "DESC", "ANALYZE"].iter().any(|verb| read.step().statement().kind.starts_with(verb));
-        self.run(&Request::of(read.step()), read.row_limit().filter(|_| !is_plan), read.timeout(), rows).await
+        // `sql_select_limit` would also cut the cursors inside a stored function, and so change its value.
+        let can_limit = !is_plan && !read.step().statement().may_run_stored_code;
+        self.run(&Request::of(read.step()), read.row_limit().filter(|_| can_limit), read.timeout(), rows).await
     }
 
     async fn begin(self: Box<Self>, write: ApprovedWrite) -> Result<Box<dyn WriteTx>> {

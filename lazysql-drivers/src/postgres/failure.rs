@@ -65,6 +65,10 @@ impl Report {
             SqlState::INDETERMINATE_DATATYPE | SqlState::AMBIGUOUS_PARAMETER => {
                 (Code::SqlError, Some("cast the value, as in $1::text"))
             }
+            SqlState::INVALID_TEXT_REPRESENTATION if self.message.contains("array literal: \"[") => (
+                Code::SqlError,
+                Some("a JSON array is bound as JSON; give a PostgreSQL array as text, such as \"{1,2}\""),
+            ),
             _ => (Code::SqlError, None),
         };
         let mut error = Error::new(code, &self.message);

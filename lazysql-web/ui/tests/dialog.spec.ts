@@ -59,7 +59,7 @@ test("a rejection carries its reason and closes the dialog", async ({ page, home
 
 test("expiry, a decision made elsewhere and the agent's exit each close the dialog", async ({ page, home }) => {
   const closed = await watchClosing(page);
-  home.env.LAZY_SQL_REVIEW_TIMEOUT_MS = "5000";
+  home.env.LAZY_SQL_REVIEW_TIMEOUT_MS = "8000";
   const expired = new Agent(home).write(SHIP);
   await home.follow(page);
   expect(await expired).toMatchObject({ status: "review_timeout" });
@@ -118,10 +118,15 @@ test("an edit that the gate refuses can't be run", async ({ page, home }) => {
   void new Agent(home).write(SHIP);
   await home.follow(page);
   await expect(button(page, "Run query")).toBeEnabled();
-  await editor(page).fill("ATTACH 'other.db' AS other");
+  const retype = async (sql: string) => {
+    await editor(page).press("ControlOrMeta+a");
+    await page.keyboard.press("Backspace");
+    await page.keyboard.insertText(sql);
+  };
+  await retype("ATTACH 'other.db' AS other");
   await expect(page.getByRole("alert")).toContainText("ATTACH");
   await expect(button(page, "Run query")).toBeDisabled();
-  await editor(page).fill(SHIP);
+  await retype(SHIP);
   await expect(button(page, "Run query")).toBeEnabled();
 });
 

@@ -32,6 +32,7 @@ export class Home {
     DISPLAY: ":test",
     BROWSER: this.path("browser"),
     LAZY_SQL_PORT: "0",
+    LAZY_SQL_DISCOVER: "off",
   };
   readonly #children: ChildProcessWithoutNullStreams[] = [];
   #followed = 0;

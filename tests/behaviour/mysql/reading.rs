@@ -196,3 +196,21 @@ async fn a_syntax_error_points_at_its_place() {
         says(&answer["message"], "near");
     }
 }
+
+#[tokio::test]
+async fn the_row_cap_never_reaches_a_cursor_inside_a_function() {
+    let db = Db::new().await;
+    db.direct(
+        "CREATE FUNCTION walked() RETURNS int READS SQL DATA BEGIN
+           DECLARE n, x int DEFAULT 0;
+           DECLARE c CURSOR FOR SELECT id FROM items;
+           DECLARE EXIT HANDLER FOR NOT FOUND RETURN n;
+           OPEN c; LOOP FETCH c INTO x; SET n = n + 1; END LOOP;
+         END;
+         CREATE VIEW behind AS SELECT walked() AS n",
+    )
+    .await;
+    for sql in ["SELECT walked()", "SELECT n FROM behind"] {
+        has(&db.query(Request::new(sql).max_rows(2)).await, json!({"rows": [[10]]}));
+    }
+}

@@ -53,5 +53,5 @@ export function warningsView({ statements, cautions }: Review, hasHiddenText: bo
 }
 
 export function paramsView({ params }: Review): Child {
-  return params.length > 0 && h("ol.params.scroll", { "aria-label": "Parameters", tabindex: "0" }, params.map((value) => h("li", {}, h("code", {}, value))));
+  return params.length > 0 && h("ol.params.scroll", { "aria-label": "Parameters", tabindex: "0" }, params.map((value, index) => h("li", {}, `Parameter ${index + 1}: `, h("code", {}, value))));
 }
