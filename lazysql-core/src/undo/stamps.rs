@@ -5,21 +5,12 @@ use jiff::Timestamp;
 use crate::impact::image::{Packed, Row};
 use crate::impact::table::Table;
 
-/// Parts of the names of columns that say when a row was last changed, or by whom.
-const MARKS: [&str; 10] = [
-    "updated",
-    "updatetime",
-    "updatedate",
-    "lastupdate",
-    "modified",
-    "modifydate",
-    "changed",
-    "edited",
-    "touched",
-    "mtime",
-];
-/// Endings of the names of columns that count its changes.
-const COUNTERS: [&str; 3] = ["version", "revision", "etag"];
+/// The words in names of columns that say when a row was last changed, or by whom, and what may follow those.
+const MARKS: &str = "updated update modified modify modification changed edited touched mtime";
+const MARK_ENDS: [&str; 12] =
+    ["", "at", "on", "by", "byid", "date", "time", "datetime", "timestamp", "ts", "utc", "atutc"];
+/// The last words in names of columns that count its changes.
+const COUNTERS: &str = "version revision rev etag";
 
 /// The columns in which a row isn't as it is wanted.
 #[derive(Default)]
@@ -35,15 +26,26 @@ pub(super) fn drift<'t>(table: &'t Table, wanted: &Row, was: Option<&Row>, now: 
         if wanted == cell {
             continue;
         }
-        let name = column.name.to_lowercase().replace('_', "");
         let has_moved = was.is_none_or(|was| was.cell(at) != cell);
         // Within one tick of the clock a mark stays as it was. Nothing else may, and never the whole row.
-        let is_stamp = was != Some(now) && MARKS.iter().any(|mark| name.contains(mark))
-            || has_moved && COUNTERS.iter().any(|counter| name.ends_with(counter))
+        let is_stamp = was != Some(now) && is_named(&column.name, MARKS, &MARK_ENDS)
+            || has_moved && is_named(&column.name, COUNTERS, &[""])
             || has_moved && was.is_some() && is_present_time(cell);
         if is_stamp { &mut drift.stamps } else { &mut drift.data }.push(&column.name);
     }
     drift
+}
+
+/// Whether a name ends in one of `words` and one of `ends`. Only whole words count, so `credited` is no `edited`.
+fn is_named(name: &str, words: &str, ends: &[&str]) -> bool {
+    let starts_word = |&(at, letter): &(usize, char)| {
+        at == 0 || name[..at].ends_with('_') || letter.is_uppercase() && name[..at].ends_with(char::is_lowercase)
+    };
+    name.char_indices().filter(starts_word).any(|(at, _)| {
+        let tail = name[at..].to_lowercase().replace('_', "");
+        let tail = ["last", "row", "date"].iter().find_map(|lead| tail.strip_prefix(lead)).unwrap_or(&tail);
+        words.split(' ').filter_map(|word| tail.strip_prefix(word)).any(|end| ends.contains(&end))
+    })
 }
 
 /// Whether it is a time of today, in some time zone.

@@ -53,6 +53,21 @@ mod postgres {
     }
 
     #[tokio::test]
+    async fn only_whole_words_make_a_column_a_stamp() {
+        let db = Db::<Postgres>::new().await;
+        let stamps = ["\"updatedAt\"", "lastmodified", "row_version"].map(|name| (name, "ok"));
+        let data = ["credited", "conversion", "updated_price"].map(|name| (name, "error"));
+        for (at, (column, status)) in stamps.into_iter().chain(data).enumerate() {
+            db.direct(&format!(
+                "CREATE TABLE t{at} (id int PRIMARY KEY, {column} int); INSERT INTO t{at} VALUES (1, 1)"
+            ))
+            .await;
+            trigger(&db, &format!("f{at}"), &format!("BEFORE INSERT ON t{at}"), &format!("NEW.{column} = 2")).await;
+            has(&db.undo(&ok(db.write(&format!("DELETE FROM t{at}")).await)).await, json!({"status": status}));
+        }
+    }
+
+    #[tokio::test]
     async fn rows_that_an_earlier_trigger_writes_are_unknown() {
         let db = Db::<Postgres>::new().await;
         db.direct("CREATE TABLE trail (id serial PRIMARY KEY); CREATE TABLE copies (id serial PRIMARY KEY)").await;
