@@ -1,26 +1,50 @@
 //! Values to and from SQL literals, which are all that the shell speaks.
 
 use lazysql::classify::Grammar;
-use lazysql::classify::lex::Lexed;
+use lazysql::classify::lex::{Kind, Lexed};
 use lazysql::driver::Step;
+use lazysql::text::{excerpt, visible_line};
 use lazysql::{Code, Error, Result, Value};
 
 use crate::dialect::DuckSql;
 
 /// The lines that run `prefix` and a statement, with its parameters bound.
 pub fn script(prefix: &str, step: Step<'_>) -> Result<String> {
-    let sql = step.sql();
-    // The shell drops the CR of a CRLF, and takes Ctrl-C for the start of a new statement.
-    let lexed = Lexed::new(DuckSql.lexicon(), sql);
-    if sql.contains('\x03') || (0..lexed.tokens().len()).any(|at| lexed.tokens().text(at).contains('\r')) {
-        return Err(Error::new(Code::InvalidArgument, "`duckdb` would misread a control character in this SQL")
-            .help("pass that text as a parameter"));
-    }
+    let sql = plain(step.sql())?;
     let params: Vec<_> = step.params().map(|param| literal(param.unwrap_or(&Value::Null))).collect();
     Ok(match params.is_empty() {
         true => format!("{prefix}{sql}\n;"),
         false => format!("PREPARE bound AS {prefix}{sql}\n;\nEXECUTE bound({});", params.join(", ")),
     })
+}
+
+/// The statement without its comments. The shell splits its input by simpler rules than DuckDB's parser, so whatever
+/// else it would misread is refused.
+fn plain(sql: &str) -> Result<String> {
+    let lexed = Lexed::new(DuckSql.lexicon(), sql);
+    let (tokens, mut plain) = (lexed.tokens(), String::new());
+    for at in 0..tokens.len() {
+        let text = tokens.text(at);
+        let is_misread = match tokens.kind(at) {
+            // A command of the shell's own, or a plan, which it draws.
+            kind if at == 0 => {
+                !matches!(kind, Kind::Word | Kind::Open) || tokens.is(at, "explain") || text.contains('$')
+            }
+            // It drops the CR of a CRLF, takes Ctrl-C for a new start, and knows no escapes.
+            Kind::String | Kind::Quoted => {
+                text.contains(['\r', '\x03']) || text.starts_with(['e', 'E']) && text.contains("\\'")
+            }
+            Kind::Parameter => false,
+            _ => text.contains(['$', '`']),
+        };
+        if is_misread {
+            let cause = format!("`duckdb` would misread `{}`", visible_line(&excerpt(text, 40)));
+            return Err(Error::new(Code::InvalidArgument, cause).help("pass such text as a parameter, or leave it out"));
+        }
+        plain.extend((at > 0 && tokens.span(at - 1).end < tokens.span(at).start).then_some(' '));
+        plain.push_str(text);
+    }
+    Ok(plain)
 }
 
 pub fn literal(value: &Value<'_>) -> String {
