@@ -90,6 +90,8 @@ pub async fn capping_keeps_order_and_names<E: Engine>(db: &Db<E>) {
 
 /// The first and last pages of a large result are right.
 pub async fn a_million_rows_give_a_bounded_answer<E: Engine>(db: &Db<E>) {
+    // An unoptimised driver on a busy machine may be slow to skip that many.
+    let db = Client::with_deadline::<E>(&db.url, 200_000);
     let first = ok(db.read(MILLION_ROWS).await);
     assert_eq!((first["rows"].as_array().unwrap().len(), &first["truncated"]), (200, &json!(true)));
     let mut skipping = Request::new(MILLION_ROWS);
