@@ -4,7 +4,7 @@
 mod collected;
 #[cfg(any(feature = "mysql", feature = "sqlite"))]
 mod create_table;
-#[cfg(any(feature = "postgres", feature = "mysql", feature = "sqlite"))]
+#[cfg(any(feature = "postgres", feature = "sqlite"))]
 mod drive;
 #[cfg(feature = "mssql")]
 mod mssql;

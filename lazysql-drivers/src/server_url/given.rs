@@ -101,6 +101,7 @@ impl Given {
     }
 
     /// Takes from `defaults` whatever is missing here.
+    #[cfg(feature = "postgres")]
     pub fn fill_from(&mut self, mut defaults: Self) -> Result<()> {
         self.settle_tls()?;
         defaults.settle_tls()?;
