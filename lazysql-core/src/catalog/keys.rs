@@ -46,6 +46,9 @@ pub struct IndexPart {
     /// How much of the column's start is indexed, if not all.
     #[serde(skip_serializing_if = "is_default")]
     pub prefix: Option<u32>,
+    /// The collation that SQLite compares it by, unless that is `BINARY`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub collation: Option<String>,
     /// Whether it is in descending order.
     #[serde(skip_serializing_if = "is_default")]
     pub descending: bool,

@@ -180,6 +180,11 @@ pub trait WriteTx: Send {
 
     /// Undoes the open transaction, or the failed statement if none is open, and says whether anything stayed.
     async fn rollback(&mut self) -> RolledBack;
+
+    /// How many times, at least, the last statement overwrote a row by an upsert. 0 where the server doesn't say.
+    fn overwrites(&self) -> u64 {
+        0
+    }
 }
 
 /// What one statement changed.

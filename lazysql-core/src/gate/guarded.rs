@@ -139,8 +139,9 @@ impl<'a> Guarded<'a> {
             }
         };
         self.guard.cap(index, affected.rows)?;
+        let overwrites = source.tx.overwrites();
         self.guard
-            .after(&mut Db { dialect, source, known, is_writing: true }, index, before, affected.rows, keys)
+            .after(&mut Db { dialect, source, known, is_writing: true }, index, before, affected.rows, overwrites, keys)
             .await?;
         Ok(affected)
     }

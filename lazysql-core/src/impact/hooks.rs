@@ -1,6 +1,6 @@
 //! What a dialect supplies for previews, the row guard and undo.
 
-use crate::catalog::{Column, Name, Object};
+use crate::catalog::{Column, Name, Object, Trigger};
 use crate::classify::lex::Tokens;
 use crate::dialect::Dialect;
 use crate::value::Value;
@@ -16,6 +16,8 @@ pub struct Habits {
     pub assigns_in_order: bool,
     /// A column of an integer type holds nothing else.
     pub strict_types: bool,
+    /// A parameter that `INSERT … SELECT` selects takes the type of its column.
+    pub infers_types: bool,
     /// Functions whose value changes from call to call, or from session to session.
     pub volatile: &'static str,
     /// Functions that give the time.
@@ -50,6 +52,7 @@ impl Habits {
         lists_target: false,
         assigns_in_order: false,
         strict_types: true,
+        infers_types: false,
         volatile: "",
         clocks: "",
         diagnostics: "",
@@ -96,6 +99,16 @@ pub trait RowSql: Dialect {
     /// SQL for what `column` would hold after it is assigned `value`.
     fn stored(&self, _column: &Column, value: &str) -> String {
         format!("({value})")
+    }
+
+    /// SQL that `column` equals in just the rows where it holds what assigning `value` stores, if there is any.
+    fn as_key(&self, _column: &Column, value: &str) -> Option<String> {
+        Some(format!("({value})"))
+    }
+
+    /// Whether a trigger that runs before each row may give `column` another value.
+    fn may_set(&self, _trigger: &Trigger, _column: &Column) -> bool {
+        true
     }
 
     /// A condition under which a query doesn't show what a write to this table touches, and the reason in words.

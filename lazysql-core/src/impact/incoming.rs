@@ -1,17 +1,16 @@
 //! The rows that an INSERT brings, and those that it collides with.
 
-use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::db::{Db, Room};
-use super::doubt;
 use super::image::Row;
 use super::plan::resolve;
 use super::shape::{Conflict, Expression, Insert, Rows};
 use super::sql::any_of;
 use super::survey::{Group, Survey};
 use super::table::Table;
-use crate::catalog::{Column, Index};
+use super::{RowSql, doubt};
+use crate::catalog::{Column, Event, Index, IndexPart, Timing};
 use crate::error::Result;
 
 /// An INSERT, with its names resolved.
@@ -36,8 +35,8 @@ pub(crate) struct Batch {
 #[derive(Default)]
 pub(crate) struct Matcher {
     pub conditions: Vec<String>,
-    /// How many incoming rows repeat an earlier one's key.
-    pub repeats: u64,
+    /// For each row of an upsert, a condition for each key that it gives.
+    pub rows: Vec<Vec<String>>,
     /// Whether some key tells every incoming row.
     pub is_complete: bool,
 }
@@ -71,6 +70,47 @@ impl Incoming {
         self.table.columns.iter().position(|column| column.identity.is_some())
     }
 
+    /// Whether a trigger may number its rows instead.
+    pub fn is_renumbered(&self, dialect: &dyn RowSql) -> bool {
+        self.numbered()
+            .is_some_and(|at| is_set_by_trigger(dialect, &self.table, Event::Insert, &self.table.columns[at]))
+    }
+
+    /// Whether a row leaves its primary key NULL, as SQLite allows.
+    pub async fn leaves_key_null(&self, db: &mut Db<'_>, batch: &Batch) -> Result<bool> {
+        let rows = if matches!(self.insert.rows, Rows::Query(..)) { batch.rows.len() } else { batch.count as usize };
+        let mut params = Vec::new();
+        for column in self.table.columns[..self.table.key_len].iter().filter(|column| column.nullable) {
+            for row in 0..rows {
+                match self.value(db, batch, row, column) {
+                    Ok(None) => return Ok(true),
+                    Ok(Some(sql)) if sql.contains('\0') => params.push(format!("({sql}) IS NULL")),
+                    _ => {}
+                }
+            }
+        }
+        any_holds(db, &params).await
+    }
+
+    /// Whether the guard could notice a row that it overwrites unforeseen.
+    pub fn is_watchable(&self, dialect: &dyn RowSql) -> bool {
+        let (table, habits) = (&self.table, dialect.habits());
+        if habits.was_there.is_some() {
+            // A partitioned table's rows are asked afterwards, when a new child's lock would look the same.
+            let may_lock = table.object.referenced_by.iter().any(|key| table.has_triggers() || key.table == table.name);
+            return table.object.partitions == 0 || !may_lock;
+        }
+        // The table's rows are counted, so its triggers mustn't add or remove any.
+        let name = table.name.name.to_lowercase();
+        let recounts = |action: &str| {
+            let text = action.to_lowercase().replace(['"', '`', '[', ']'], " ");
+            let words: Vec<_> = text.split(|c: char| c.is_whitespace() || "(;".contains(c)).collect();
+            let text = words.into_iter().filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ") + " ";
+            ["into", "delete from"].iter().any(|verb| text.contains(&format!("{verb} {name} ")))
+        };
+        !habits.returning || !table.object.triggers.iter().any(|trigger| recounts(&trigger.action))
+    }
+
     /// Whether each row either gives the numbered column a known value or leaves it to the server.
     pub fn leaves_numbering(&self) -> bool {
         let given = self.columns.iter().position(|column| column.identity.is_some());
@@ -87,6 +127,8 @@ impl Incoming {
             Rows::Values(tuples) => return Ok(Batch { count: tuples.len() as u64, rows: Vec::new() }),
             Rows::Query(query, _) => (&self.insert.with, query),
         };
+        let typed = self.typed(db.dialect);
+        let query = typed.as_ref().unwrap_or(query);
         let share = if db.is_writing { db.dialect.habits().share_clause } else { "" };
         let whole = if with.is_empty() || query.get(..6).is_some_and(|start| start.eq_ignore_ascii_case("select")) {
             format!("{with}{query}{share}")
@@ -105,33 +147,54 @@ impl Incoming {
         Ok(Batch { count: db.number(&counted).await?, rows: found.rows })
     }
 
-    /// The unique keys that a conflict can be in; `None` for one that a query can't ask about.
-    fn keys(&self) -> Vec<Option<Vec<&str>>> {
-        let indexes = self.table.object.indexes.iter().filter(|index| index.unique);
-        fn plain(index: &Index) -> Option<Vec<&str>> {
-            index.parts.iter().map(|part| part.column.as_deref().filter(|_| part.prefix.is_none())).collect()
-        }
-        match &self.insert.conflict {
-            Conflict::Update { columns: Some(names), .. } => vec![Some(names.iter().map(String::as_str).collect())],
-            Conflict::Update { constraint: Some(name), .. } => {
-                vec![indexes.clone().find(|index| index.name == *name).and_then(plain)]
-            }
-            _ => indexes.map(|index| plain(index).filter(|_| index.predicate.is_none())).collect(),
-        }
+    /// Its query, with the types that the INSERT gives to bare parameters.
+    fn typed(&self, dialect: &dyn RowSql) -> Option<String> {
+        let (list, rest) = self.insert.selected.as_ref().filter(|_| dialect.habits().infers_types)?;
+        let item = |(at, (sql, is_bare)): (usize, &(String, bool))| match self.columns.get(at) {
+            Some(column) if *is_bare => dialect.stored(column, sql),
+            _ => sql.clone(),
+        };
+        Some(format!("SELECT {} {rest}", list.iter().enumerate().map(item).collect::<Vec<_>>().join(", ")))
     }
 
-    /// SQL for what an incoming row gives a column. `Ok(None)` is a value that no row has yet.
-    fn value(&self, db: &Db<'_>, batch: &Batch, row: usize, name: &str) -> Result<Option<String>, ()> {
-        let given = self.columns.iter().position(|column| column.name.eq_ignore_ascii_case(name));
-        let column = self.table.position(name).map(|at| &self.table.columns[at]).ok_or(())?;
+    /// The unique keys that a conflict can be in; `None` for one that a query can't ask about.
+    fn keys(&self) -> Vec<Option<Vec<(&Column, &IndexPart)>>> {
+        let indexes = self.table.object.indexes.iter().filter(|index| index.unique);
+        fn plain<'t>(table: &'t Table, index: &'t Index) -> Option<Vec<(&'t Column, &'t IndexPart)>> {
+            let whole = |part: &'t IndexPart| {
+                let name = part.column.as_deref().filter(|_| part.prefix.is_none())?;
+                Some((&table.columns[table.position(name)?], part))
+            };
+            index.parts.iter().map(whole).collect()
+        }
+        let table = &*self.table;
+        let keys: Vec<_> = match &self.insert.conflict {
+            Conflict::Update { columns: Some(names), .. } => {
+                let is_named = |part: &IndexPart| {
+                    part.column.as_ref().is_some_and(|own| names.iter().any(|name| name.eq_ignore_ascii_case(own)))
+                };
+                let named =
+                    indexes.filter(|index| index.parts.len() == names.len() && index.parts.iter().all(is_named));
+                named.map(|index| plain(table, index)).collect()
+            }
+            Conflict::Update { constraint: Some(name), .. } => {
+                indexes.filter(|index| index.name == *name).map(|index| plain(table, index)).collect()
+            }
+            _ => return indexes.map(|index| plain(table, index).filter(|_| index.predicate.is_none())).collect(),
+        };
+        if keys.is_empty() { vec![None] } else { keys }
+    }
+
+    /// SQL for what an incoming row gives a column. `Ok(None)` is NULL, or a value that no row has yet.
+    fn value(&self, db: &Db<'_>, batch: &Batch, row: usize, column: &Column) -> Result<Option<String>, ()> {
+        let given = self.columns.iter().position(|it| it.name == column.name);
+        let told = |sql: String| Ok((!is_null(&sql)).then_some(sql));
         match (&self.insert.rows, given) {
             _ if column.generated.is_some() => return Err(()),
             (Rows::Query(_, false), Some(_)) => return Err(()),
-            (Rows::Query(..), Some(at)) => {
-                return Ok(Some(db.dialect.literal(None, &batch.rows[row].cell(at).value())));
-            }
+            (Rows::Query(..), Some(at)) => return told(db.dialect.literal(None, &batch.rows[row].cell(at).value())),
             (Rows::Values(tuples), Some(at)) => match tuples[row].get(at) {
-                Some(value) if value.is_known && !value.has_query => return Ok(Some(format!("({})", value.sql))),
+                Some(value) if value.is_known && !value.has_query => return told(value.sql.clone()),
                 Some(value) if !value.source.eq_ignore_ascii_case("default") => return Err(()),
                 _ => {}
             },
@@ -140,19 +203,28 @@ impl Incoming {
         match &column.default {
             _ if column.identity.is_some() => Ok(None),
             Some(default) if default.contains('(') || default.to_lowercase().contains("current_") => Err(()),
-            default => Ok(default.as_ref().map(|default| format!("({default})"))),
+            Some(default) => told(default.clone()),
+            None => Ok(None),
         }
     }
 
     /// With `must_be_whole` it fails unless every possible conflict is matched.
     pub fn matcher(&self, db: &Db<'_>, batch: &Batch, must_be_whole: bool) -> Result<Matcher> {
-        let mut matcher = Matcher::default();
+        let (mut matcher, dialect) = (Matcher::default(), db.dialect);
         let unknown = || doubt("the keys that it may collide with can't be told in advance");
         if matches!(self.insert.rows, Rows::Query(..)) && (batch.rows.len() as u64) < batch.count {
             return Err(super::db::too_large());
         }
+        if self.overwrites() && !dialect.habits().returning {
+            matcher.rows = vec![Vec::new(); batch.count as usize];
+        }
+        let is_set = |column: &Column| is_set_by_trigger(dialect, &self.table, Event::Insert, column);
+        let stored = |row: usize, column: &Column| -> Result<Option<String>, ()> {
+            self.value(db, batch, row, column)?.map(|sql| dialect.as_key(column, &sql).ok_or(())).transpose()
+        };
         for key in self.keys() {
-            let tuple = |row| key.iter().flatten().map(|name| self.value(db, batch, row, name)).collect();
+            let key = key.filter(|key| !key.iter().any(|(column, _)| is_set(column)));
+            let tuple = |row| key.iter().flatten().map(|(column, _)| stored(row, column)).collect();
             let tuples: Result<Vec<Option<Vec<String>>>, ()> = (0..batch.count as usize).map(tuple).collect();
             let (Some(key), Ok(tuples)) = (&key, tuples) else {
                 if must_be_whole {
@@ -160,10 +232,16 @@ impl Incoming {
                 }
                 continue;
             };
-            let tuples: Vec<_> = tuples.into_iter().flatten().filter(|it| !it.iter().any(|sql| is_null(sql))).collect();
+            let name = |(column, part): &(&Column, &IndexPart)| match &part.collation {
+                Some(collation) => format!("{} COLLATE {}", dialect.quote(&column.name), dialect.quote(collation)),
+                None => dialect.quote(&column.name).to_string(),
+            };
+            let names: Vec<_> = key.iter().map(name).collect();
+            for (row, tuple) in matcher.rows.iter_mut().zip(&tuples) {
+                row.extend(any_of(&names, tuple.iter().cloned().collect(), false));
+            }
+            let tuples: Vec<_> = tuples.into_iter().flatten().collect();
             matcher.is_complete |= tuples.len() as u64 == batch.count;
-            matcher.repeats = matcher.repeats.max((tuples.len() - tuples.iter().collect::<HashSet<_>>().len()) as u64);
-            let names: Vec<_> = key.iter().map(|name| db.dialect.quote(name)).collect();
             matcher.conditions.extend(any_of(&names, tuples, false));
         }
         Ok(matcher)
@@ -189,10 +267,25 @@ impl Incoming {
     fn keeps(&self, at: usize, value: &Expression) -> bool {
         let name = self.table.columns[at].name.to_lowercase();
         let text = value.source.to_lowercase().replace(['"', '`', ' '], "");
-        let is_compared = self.keys().iter().all(|key| key.iter().flatten().any(|it| it.to_lowercase() == name));
+        let is_compared = self.keys().iter().all(|key| key.iter().flatten().any(|it| it.0.name.to_lowercase() == name));
         let is_incoming = text == format!("values({name})") || text.split_once('.').is_some_and(|(_, it)| it == name);
         text == name || text == format!("last_insert_id({name})") || is_incoming && is_compared
     }
+}
+
+/// Whether a trigger may store another value in a column than the statement gives.
+pub(super) fn is_set_by_trigger(dialect: &dyn RowSql, table: &Table, event: Event, column: &Column) -> bool {
+    let mut fired = table.object.triggers.iter().filter(|it| !it.disabled && it.events.contains(&event));
+    fired.any(|it| it.timing == Timing::Before && !it.per_statement && dialect.may_set(it, column))
+}
+
+pub(super) async fn any_holds(db: &mut Db<'_>, conditions: &[String]) -> Result<bool> {
+    for some in conditions.chunks(50) {
+        if db.number(&format!("SELECT CASE WHEN {} THEN 1 ELSE 0 END", some.join(" OR "))).await? == 1 {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }
 
 fn is_null(sql: &str) -> bool {

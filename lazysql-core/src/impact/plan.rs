@@ -6,12 +6,12 @@ use std::sync::Arc;
 use super::count::Counts;
 use super::db::{Db, Known, Room, too_large};
 use super::image::Row;
-use super::incoming::Incoming;
+use super::incoming::{Incoming, is_set_by_trigger};
 use super::shape::{Assignment, Edit, Expression, Selection, words};
 use super::survey::{Group, Keys, Survey};
 use super::table::Table;
 use super::{Impact, MAX_BYTES, MAX_ROWS, doubt};
-use crate::catalog::Identity;
+use crate::catalog::{Event, Identity};
 use crate::classify::lex::Lexed;
 use crate::error::Result;
 use crate::undo::Reversal;
@@ -149,9 +149,10 @@ impl Chosen {
         let Some(assignments) = self.assignments.as_ref().filter(|_| !rows.is_empty()) else { return Ok(Moves::new()) };
         let is_key = |at: usize| at < table.key_len || table.referrers(&[at]).next().is_some();
         let keys: Vec<_> = assignments.iter().filter(|(at, _)| is_key(*at)).collect();
+        let untold = || doubt("it changes a key to a value that can't be told in advance");
         let is_computed = (0..table.columns.len()).any(|at| is_key(at) && self.recomputes(db, at));
         if is_computed || keys.iter().any(|(_, value)| !value.is_known) || !keys.is_empty() && table.key_len == 0 {
-            return Err(doubt("it changes a key to a value that can't be told in advance"));
+            return Err(untold());
         }
         if keys.is_empty() {
             return Ok(Moves::new());
@@ -172,7 +173,15 @@ impl Chosen {
             let differs = cells.iter().any(|(at, cell)| cell.text() != row.cell(*at).text());
             differs.then(|| (table.key(row).to_owned(), row.with(&cells)))
         };
-        Ok(rows.iter().filter_map(moved).collect())
+        let moves: Moves = rows.iter().filter_map(moved).collect();
+        let is_untold = |at: usize| {
+            let column = &table.columns[at];
+            is_set_by_trigger(dialect, table, Event::Update, column) || dialect.as_key(column, "NULL").is_none()
+        };
+        if !moves.is_empty() && keys.iter().any(|(at, _)| is_untold(*at)) {
+            return Err(untold());
+        }
+        Ok(moves)
     }
 
     /// Whether a generated column depends on one that is assigned.

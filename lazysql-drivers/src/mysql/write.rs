@@ -37,6 +37,7 @@ pub(super) struct MySqlWrite {
     /// The last statement, if it got as far as running.
     last: Option<Nature>,
     last_error: Option<u16>,
+    overwrites: u64,
     /// A table that can't roll back, once the catalog has been asked.
     unprotected: Option<Option<String>>,
 }
@@ -51,7 +52,8 @@ struct Transaction {
 
 impl MySqlWrite {
     pub async fn new(link: Link, lock_timeout: Duration) -> Result<Self> {
-        let mut write = Self { link, transaction: None, last: None, last_error: None, unprotected: None };
+        let mut write =
+            Self { link, transaction: None, last: None, last_error: None, overwrites: 0, unprotected: None };
         // The server counts whole seconds. A shorter wait that someone has chosen stays; InnoDB's default is 50.
         let seconds = lock_timeout.as_millis().div_ceil(1000);
         let rows =
@@ -125,7 +127,8 @@ impl MySqlWrite {
         let is_mariadb = self.link.server.is_mariadb;
         let statement = self.link.conn.get()?.prep(binary.sql).await?;
         let result = self.start(nature)?.exec_iter(&statement, binary.params).await?;
-        let affected = deliver_all(result, nature, sink, is_mariadb).await?;
+        let (affected, overwrites) = deliver_all(result, nature, sink, is_mariadb).await?;
+        self.overwrites = overwrites;
         self.note_warnings(sink).await;
         if let Ok(conn) = self.link.conn.get() {
             let _ = conn.close(statement).await;
@@ -139,7 +142,8 @@ impl MySqlWrite {
         if results::would_round(&result) {
             sink.notice("WARNING: the server rounded this statement's FLOAT columns to six digits");
         }
-        let affected = deliver_all(result, nature, sink, is_mariadb).await?;
+        let (affected, overwrites) = deliver_all(result, nature, sink, is_mariadb).await?;
+        self.overwrites = overwrites;
         self.note_warnings(sink).await;
         Ok(affected)
     }
@@ -199,26 +203,28 @@ impl MySqlWrite {
 }
 
 /// Delivers every result set of a statement, and reads to its end whatever the sink wants.
+/// It also gives the number of overwrites.
 async fn deliver_all<P: Protocol>(
     mut result: QueryResult<'_, '_, P>,
     nature: Nature,
     sink: &mut dyn RowSink,
     is_mariadb: bool,
-) -> mysql_async::Result<Affected> {
-    let mut rows = result.affected_rows();
+) -> mysql_async::Result<(Affected, u64)> {
+    let (mut rows, mut overwrites) = (result.affected_rows(), 0);
     if !result.columns_ref().is_empty() {
         rows = 0;
     } else if nature.upserts {
         // A row that was replaced counts twice. The server gives the number of records unless there was just one.
         let info = result.info();
         rows = rows.min(info.split(' ').find_map(|word| word.parse().ok()).unwrap_or(1));
+        overwrites = result.affected_rows() - rows;
     }
     while result.columns().is_some() {
         let (flow, delivered) = results::deliver(&mut result, sink, is_mariadb).await?;
         rows += delivered + if flow == Flow::Stop { results::skip(&mut result).await? } else { 0 };
     }
     result.drop_result().await?;
-    Ok(Affected { rows: nature.changes_rows.then_some(rows) })
+    Ok((Affected { rows: nature.changes_rows.then_some(rows) }, overwrites))
 }
 
 #[async_trait]
@@ -249,6 +255,10 @@ impl WriteTx for MySqlWrite {
             self.transaction.iter_mut().for_each(|open| open.is_marked = true);
         }
         self.run(step, rows).await
+    }
+
+    fn overwrites(&self) -> u64 {
+        self.overwrites
     }
 
     async fn commit(&mut self) -> Committed {

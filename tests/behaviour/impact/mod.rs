@@ -5,6 +5,7 @@ mod preview;
 mod random;
 mod triggers;
 mod undo;
+mod upserts;
 
 pub use guard::*;
 use lazysql::Value;

@@ -52,7 +52,6 @@ async fn rows_that_are_replaced_unseen_are_never_lost_to_an_undo() {
     )
     .await;
     has(&db.impact("INSERT INTO a VALUES (1, 1)").await, json!({"rows": null, "undoable": false}));
-    let replaced = db.write("REPLACE INTO b VALUES ('2', 'ADA')").await;
-    assert!(replaced["code"] == "row_guard" || replaced["undoable"] == false, "{replaced}");
+    db.round_trip("REPLACE INTO b VALUES ('2', 'ADA')", &[], Some(1), &["b"]).await;
     has(&ok(db.write("DELETE FROM b").await), json!({"undoable": false}));
 }

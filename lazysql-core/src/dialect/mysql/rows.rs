@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 
 use super::MySql;
-use crate::catalog::{Column, Name, Object};
+use crate::catalog::{Column, Name, Object, Trigger};
 use crate::classify::lex::Tokens;
 use crate::impact::{Habits, RowSql, standard_literal};
 use crate::value::Value;
@@ -26,6 +26,11 @@ const HABITS: Habits = Habits {
 
 fn kind(column: &Column) -> &str {
     column.type_name.split(['(', ' ']).next().unwrap_or_default()
+}
+
+/// What stands in brackets after the type's name.
+fn size(column: &Column) -> Option<&str> {
+    Some(column.type_name.split_once('(')?.1.split_once(')')?.0)
 }
 
 fn quoted(text: &str) -> String {
@@ -104,8 +109,35 @@ impl RowSql for MySql {
             }
             "tinyint" | "smallint" | "mediumint" | "int" | "bigint" | "bit" => format!("CAST(({value}) AS UNSIGNED)"),
             "date" => format!("CAST(({value}) AS DATE)"),
+            "datetime" | "timestamp" => format!("CAST(({value}) AS DATETIME({}))", size(column).unwrap_or("0")),
+            "time" => format!("CAST(({value}) AS TIME({}))", size(column).unwrap_or("0")),
+            "binary" => format!("CAST(({value}) AS BINARY({}))", size(column).unwrap_or("1")),
             _ => format!("({value})"),
         }
+    }
+
+    fn as_key(&self, column: &Column, value: &str) -> Option<String> {
+        Some(match kind(column) {
+            "tinyint" | "smallint" | "mediumint" | "int" | "bigint" => match value.parse::<i64>() {
+                Ok(_) => value.to_owned(),
+                Err(_) => format!("CAST(({value}) AS DECIMAL(65, 0))"),
+            },
+            "decimal" | "bit" | "date" | "datetime" | "timestamp" | "time" | "binary" => self.stored(column, value),
+            // Unlike a cast, these make text that takes the column's collation.
+            "char" => format!("RTRIM(LEFT(({value}), {}))", size(column)?),
+            "varchar" => format!("LEFT(({value}), {})", size(column)?),
+            "tinytext" | "text" | "mediumtext" | "longtext" => format!("CONCAT(({value}))"),
+            "varbinary" => format!("LEFT(CAST(({value}) AS BINARY), {})", size(column)?),
+            "enum" | "year" | "uuid" | "inet4" | "inet6" => format!("({value})"),
+            _ => return None,
+        })
+    }
+
+    /// A trigger has to name what it sets, but not every login is shown its text.
+    fn may_set(&self, trigger: &Trigger, column: &Column) -> bool {
+        let (action, name) = (trigger.action.to_lowercase(), column.name.to_lowercase());
+        let is_letter = |c: char| c.is_alphanumeric() || c == '_';
+        action.is_empty() || !name.chars().all(is_letter) || action.split(|c| !is_letter(c)).any(|word| word == name)
     }
 
     fn restoring(&self, tables: &[&Object]) -> Option<&'static str> {

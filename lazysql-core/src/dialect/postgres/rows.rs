@@ -11,6 +11,7 @@ const HABITS: Habits = Habits {
     volatile: "uuid_generate_v1 uuid_generate_v4 pg_backend_pid txid_current pg_current_xact_id",
     clocks: "now current_timestamp current_date current_time localtime localtimestamp transaction_timestamp \
         statement_timestamp",
+    infers_types: true,
     returning: true,
     ignores_keys: Some("pg_catalog.current_setting('session_replication_role') = 'replica'"),
     written_here: Some("pg_catalog.age(xmin) <= 0"),
@@ -18,6 +19,9 @@ const HABITS: Habits = Habits {
     was_there: Some("xmax <> 0"),
     ..Habits::STANDARD
 };
+
+/// The types that an assignment rounds, cuts or converts a value to.
+const CONVERTING: &str = "smallint integer bigint numeric real double date time timestamp interval character text";
 
 const EXCLUSIVE: &str = "ACCESS EXCLUSIVE: reads and writes wait until the write ends";
 const BLOCKS_WRITES: &str = "SHARE ROW EXCLUSIVE: writes wait until the write ends";
@@ -71,6 +75,14 @@ impl RowSql for Postgres {
         let cut = format!("CAST({whole} AS {name})");
         let fits = format!("CAST({whole} AS pg_catalog.bpchar) = CAST({cut} AS pg_catalog.bpchar)");
         format!("CASE WHEN {fits} THEN {cut} ELSE {whole} END")
+    }
+
+    fn as_key(&self, column: &Column, value: &str) -> Option<String> {
+        let kind = column.type_name.split(['(', ' ']).next().unwrap_or_default();
+        Some(match CONVERTING.split(' ').any(|it| it == kind) {
+            true => format!("CAST(({value}) AS {})", column.type_name),
+            false => format!("({value})"),
+        })
     }
 
     fn blinds(&self, table: &Name) -> Option<(String, &'static str)> {

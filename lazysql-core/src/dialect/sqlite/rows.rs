@@ -1,7 +1,7 @@
 //! How SQLite's rows are previewed and restored. A write holds the whole file, so no row is locked.
 
 use super::Sqlite;
-use crate::catalog::{Column, Name, Object};
+use crate::catalog::{Column, Name, Object, Trigger};
 use crate::classify::lex::Tokens;
 use crate::impact::{Habits, RowSql, standard_literal};
 use crate::value::Value;
@@ -79,6 +79,11 @@ impl RowSql for Sqlite {
 
     fn takes_value(&self, column: &Column) -> bool {
         !column.invisible && column.generated.is_none()
+    }
+
+    /// `NEW` can only be read.
+    fn may_set(&self, _: &Trigger, _: &Column) -> bool {
+        false
     }
 
     fn blinds(&self, table: &Name) -> Option<(String, &'static str)> {

@@ -4,7 +4,7 @@ use super::{Before, lost, reread, tripped};
 use crate::error::Result;
 use crate::impact::db::Db;
 use crate::impact::image::Row;
-use crate::impact::incoming::{Incoming, Matcher};
+use crate::impact::incoming::{Incoming, Matcher, any_holds};
 use crate::impact::shape::Conflict;
 use crate::impact::survey::{Keys, Survey};
 use crate::undo::{RowChange, Touched, unfit};
@@ -55,8 +55,14 @@ pub(super) async fn before(
     }
     if habits.returning {
         let lead = if incoming.insert.returns { "," } else { "RETURNING" };
-        before.returning = Some((format!("\n{lead} {}", table.images(dialect, "", table.key_len)), table.key_len));
-        if incoming.overwrites() && habits.was_there.is_none() && !table.has_triggers() {
+        let (mut list, mut width) = (table.images(dialect, "", table.key_len), table.key_len);
+        // Asked later, it would also hold for a new row that a foreign key's check has locked.
+        if let Some(was_there) = habits.was_there.filter(|_| incoming.overwrites() && table.object.partitions == 0) {
+            list += &format!(", CASE WHEN {was_there} THEN 1 ELSE 0 END");
+            width += 1;
+        }
+        before.returning = Some((format!("\n{lead} {list}"), width));
+        if incoming.overwrites() && habits.was_there.is_none() {
             arrivals.total = Some(total(db, incoming).await?);
         }
     } else if let Some(at) = incoming.numbered() {
@@ -76,6 +82,7 @@ pub(super) async fn after(
     incoming: &Incoming,
     before: Before,
     affected: Option<u64>,
+    overwrites: u64,
     returned: Vec<Row>,
 ) -> Result<Touched> {
     let (table, habits) = (&incoming.table, db.dialect.habits());
@@ -90,8 +97,11 @@ pub(super) async fn after(
         if keys.iter().any(|row| !table.has_key(row)) || Some(returned.len() as u64) < affected {
             return Err(untraced());
         }
+        if keys.iter().any(|row| row.cell(table.key_len).text() == Some("1")) {
+            return Err(unseen());
+        }
         let conditions = table.matching(db.dialect, "", &table.key_positions(), keys);
-        if let Some(was_there) = habits.was_there.filter(|_| incoming.overwrites()) {
+        if let Some(was_there) = habits.was_there.filter(|_| incoming.overwrites() && table.object.partitions > 0) {
             let conditions: Vec<_> = conditions.iter().map(|keys| format!("{keys} AND {was_there}")).collect();
             if !db.images(table, &conditions, false).await?.is_empty() {
                 return Err(unseen());
@@ -111,10 +121,17 @@ pub(super) async fn after(
     });
     let found = new.len() as u64;
     match incoming.insert.conflict {
+        _ if habits.returning && found > returned.len() as u64 => return Err(untraced()),
         _ if habits.returning => {}
         Conflict::Fail | Conflict::Skip if Some(found) != affected => return Err(untraced()),
-        Conflict::Replace | Conflict::Update { .. } if found + overwritten + matcher.repeats < count => {
-            return Err(unseen());
+        // Several incoming rows may share a key, as only the server can tell. But each must have ended up somewhere.
+        Conflict::Replace | Conflict::Update { .. } if found + overwritten < count => {
+            let is_missing =
+                |keys: &Vec<String>| format!("NOT EXISTS (SELECT 1 FROM {} WHERE {})", table.quoted, keys.join(" OR "));
+            let missing: Vec<_> = matcher.rows.iter().filter(|keys| !keys.is_empty()).map(is_missing).collect();
+            if any_holds(db, &missing).await? {
+                return Err(unseen());
+            }
         }
         _ => {}
     }
@@ -122,6 +139,11 @@ pub(super) async fn after(
         vec![(table.clone(), new.into_iter().map(|row| RowChange { before: None, after: Some(row) }).collect())];
     for group in before.groups.into_iter().filter(|group| !group.rows.is_empty()) {
         touched.push(reread(db, group).await?);
+    }
+    // Each incoming row adds a row or overwrites one, and does both only where a surveyed row has gone.
+    let gone = touched.get(1).map_or(0, |(_, own)| own.iter().filter(|change| change.after.is_none()).count());
+    if overwrites > 0 && overwrites + found > count + gone as u64 {
+        return Err(unseen());
     }
     if let Some(was) = was {
         let own = touched

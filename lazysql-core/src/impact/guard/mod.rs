@@ -114,6 +114,7 @@ impl<'a> RowGuard<'a> {
         index: usize,
         before: Before,
         affected: Option<u64>,
+        overwrites: u64,
         returned: Vec<Row>,
     ) -> Result<()> {
         let Some(plan) = self.plan(index) else { return Ok(()) };
@@ -125,7 +126,7 @@ impl<'a> RowGuard<'a> {
         let changes = match &plan.work {
             Work::Nothing | Work::Count(..) => return Ok(()),
             Work::Edit(chosen) => edit::after(db, chosen, before, affected.unwrap_or(own)).await,
-            Work::Insert(incoming) => insert::after(db, incoming, before, affected, returned).await,
+            Work::Insert(incoming) => insert::after(db, incoming, before, affected, overwrites, returned).await,
         };
         let changes = match changes {
             Err(error) if matches!(error.code, Code::NotUndoable | Code::TooLarge) && self.data.is_none() => {

@@ -4,7 +4,7 @@ use super::{DEPENDS, Previewer, without_rows};
 use crate::catalog::Event;
 use crate::error::Result;
 use crate::impact::db::too_large;
-use crate::impact::incoming::{Batch, Incoming};
+use crate::impact::incoming::{Batch, Incoming, Matcher};
 use crate::impact::plan::{Plan, Work};
 use crate::impact::sample::{self, SAMPLES};
 use crate::impact::shape::{Conflict, Insert, Rows};
@@ -22,7 +22,7 @@ impl Previewer<'_, '_> {
         let is_query = matches!(incoming.insert.rows, Rows::Query(..));
         let mut depends = is_query && self.history.shows_in(self.db, &reach).await?;
         let mut impact = StatementImpact {
-            change: if matches!(incoming.insert.conflict, Conflict::Fail) { Change::Insert } else { Change::Upsert },
+            change: if incoming.overwrites() { Change::Upsert } else { Change::Insert },
             table: Some(table.name.clone()),
             rows: Some(batch.count),
             guard: Guard::Count,
@@ -40,8 +40,11 @@ impl Previewer<'_, '_> {
             if !table.can_lock || !self.may_follow {
                 return Err(doubt("the rows that it overwrites can't be locked and read"));
             }
+            if !incoming.is_watchable(self.db.dialect) {
+                return Err(doubt("the rows that it overwrites can't be told from those that it adds"));
+            }
             keys = Some(self.overwritten(&incoming, &batch, &mut impact, &mut depends).await?);
-        } else if impact.change == Change::Upsert {
+        } else if matches!(incoming.insert.conflict, Conflict::Skip) {
             impact.notes.push(self.skipped(&incoming, &batch).await);
         }
         let obstacle = self.untraceable(&incoming, &batch).await?;
@@ -124,10 +127,12 @@ impl Previewer<'_, '_> {
             return Ok(Some("the next statement asks about this one".to_owned()));
         }
         let Some(rows) = self.room.rows.checked_sub(batch.count as usize) else { return Ok(Some(too_large().message)) };
+        let is_numbered = incoming.numbered().is_some() && !incoming.is_renumbered(self.db.dialect);
+        let is_told = |it: Matcher| it.is_complete || is_numbered && incoming.leaves_numbering();
         let is_found = self.db.dialect.habits().returning
-            || incoming.numbered().is_some() && !incoming.columns.iter().any(|column| column.identity.is_some())
-            || incoming.matcher(self.db, batch, false).is_ok_and(|it| it.is_complete || incoming.leaves_numbering());
-        if !is_found {
+            || is_numbered && !incoming.columns.iter().any(|column| column.identity.is_some())
+            || incoming.matcher(self.db, batch, false).is_ok_and(is_told);
+        if !is_found || incoming.leaves_key_null(self.db, batch).await? {
             return Ok(Some(format!("the keys of its new rows in {name} can't be told")));
         }
         let readable = format!(

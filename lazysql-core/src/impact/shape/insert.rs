@@ -13,6 +13,8 @@ pub struct Insert {
     /// `None` if it gives every column.
     pub columns: Option<Vec<String>>,
     pub rows: Rows,
+    /// For a query that selects bare parameters: each item with whether it is one, and the text after the list.
+    pub selected: Option<(Vec<(String, bool)>, String)>,
     pub conflict: Conflict,
     /// Whether it ends in a `RETURNING` of its own.
     pub returns: bool,
@@ -82,6 +84,7 @@ impl Author<'_> {
             target,
             columns,
             rows,
+            selected: self.selected(source),
             conflict,
             returns: returning.is_some(),
             reach,
@@ -121,6 +124,21 @@ impl Author<'_> {
             source.is(0, "select") && !source.is(1, "distinct") && source.find(&["group", "union"]).is_none();
         self.must_be_steady(&[source.skip(source.find(&["from"]).filter(|_| is_plain).unwrap_or(0))])?;
         Ok(Rows::Query(self.text(source), self.stability(source) != Stability::Volatile))
+    }
+
+    fn selected(&self, source: Tokens<'_>) -> Option<(Vec<(String, bool)>, String)> {
+        if !source.is(0, "select") || source.find(&["union", "intersect", "except"]).is_some() {
+            return None;
+        }
+        let end = source.find(&["from", "where"]);
+        let list = items(source.slice(1..end.unwrap_or(source.len())));
+        if list.iter().any(|item| item.is_empty() || item.source().ends_with('*')) {
+            return None;
+        }
+        let item = |item: Tokens<'_>| (self.text(item), item.len() == 1 && item.kind(0) == Kind::Parameter);
+        let list: Vec<_> = list.into_iter().map(item).collect();
+        let rest = end.map(|end| self.text(source.skip(end))).unwrap_or_default();
+        list.iter().any(|(_, is_bare)| *is_bare).then_some((list, rest))
     }
 
     fn conflict(&self, clause: Tokens<'_>) -> Result<Conflict> {

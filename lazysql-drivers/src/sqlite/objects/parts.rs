@@ -69,7 +69,12 @@ impl<'a> Parts<'a> {
         let mut rows = self.indexes.query([&table.name])?;
         while let Some(row) = rows.next()? {
             let name = text(row, 0)?.unwrap_or_default();
-            let part = IndexPart { column: text(row, 4)?, descending: row.get(5)?, ..IndexPart::default() };
+            let part = IndexPart {
+                column: text(row, 4)?,
+                descending: row.get(5)?,
+                collation: text(row, 6)?,
+                ..IndexPart::default()
+            };
             match table.indexes.last_mut().filter(|index| index.name == name) {
                 Some(index) => index.parts.push(part),
                 None => {
