@@ -69,6 +69,7 @@ fn judge_all(grammar: &dyn Grammar, sql: &str) -> Result<Vec<Statement>, Error> 
         if verdict.effect() != Effect::Read || verdict.role != Role::Plain {
             warnings = checker.get_or_insert_with(|| Checker::for_review(grammar)).warnings(tokens, &verdict);
         }
+        let is_ordered = tokens.level(0).any(|at| tokens.is(at, "order") && tokens.is(at + 1, "by"));
         script.roles.push(verdict.role);
         script.statements.push(Statement {
             span: tokens.whole(),
@@ -78,7 +79,10 @@ fn judge_all(grammar: &dyn Grammar, sql: &str) -> Result<Vec<Statement>, Error> 
             is_setting: matches!(verdict.role, Role::Setting | Role::EarlySetting),
             is_wrappable: verdict.is_wrappable,
             may_run_stored_code: false,
-            is_ordered: tokens.level(0).any(|at| tokens.is(at, "order") && tokens.is(at + 1, "by")),
+            is_ordered,
+            takes_limit: is_ordered
+                && tokens.is_any(0, &["select", "with"])
+                && tokens.find(&["limit", "offset", "fetch", "for"]).is_none(),
             slots: if verdict.takes_parameters { slots.of(tokens)? } else { Vec::new() },
             reasons: verdict.reasons,
             warnings,

@@ -45,6 +45,7 @@ fn own_statement(sql: &str, kind: &str, params: usize) -> Statement {
         is_setting: kind == "SET",
         is_wrappable: false,
         is_ordered: false,
+        takes_limit: false,
         may_run_stored_code: false,
         slots: (0..params).map(Some).collect(),
     }

@@ -29,7 +29,10 @@ impl Session for SqliteSession {
     }
 
     async fn read(&mut self, read: CheckedRead<'_>, rows: &mut dyn RowSink) -> Result<()> {
-        let mut request = Request::new(read.step().sql(), read.step().params(), rows);
+        // With a limit, the sorter keeps only the first rows. Appending one changes no name and no order.
+        let limit = read.row_limit().filter(|_| read.step().statement().takes_limit);
+        let limited = limit.map(|rows| format!("{} LIMIT {rows}", read.step().sql()));
+        let mut request = Request::new(limited.as_deref().unwrap_or(read.step().sql()), read.step().params(), rows);
         request.row_limit = read.row_limit();
         // Giving up just before the gate does lets the error name the lock.
         let patience = read.timeout() - read.timeout() / 10;

@@ -84,7 +84,8 @@ impl Server {
     pub fn stop(&mut self) {
         if let Some(mut process) = self.process.take() {
             // PostgreSQL ends its own children on SIGQUIT, which it can't on the SIGKILL that std sends.
-            let _ = Command::new("sh").args(["-c", &format!("kill -QUIT {}", process.id())]).status();
+            // PgBouncer gets SIGTERM too, since a background job inherits SIGQUIT as ignored.
+            let _ = Command::new("sh").args(["-c", &format!("kill -QUIT {0}; kill -TERM {0}", process.id())]).status();
             let _ = process.wait();
         }
     }

@@ -119,3 +119,11 @@ async fn an_error_points_at_its_place() {
     let answer = Db::new().await.read("SELECT id,\n  'é', stokc FROM items").await;
     has(&answer, json!({"code": "unknown_column", "line": 2, "column": 8}));
 }
+
+#[tokio::test]
+async fn a_capped_sort_keeps_the_order_of_ties() {
+    let db = Db::new().await;
+    let sql = "SELECT id FROM items ORDER BY id % 2 DESC";
+    let first: Vec<_> = db.direct(sql).await[..4].iter().map(|id| [id.parse::<i64>().unwrap()]).collect();
+    has(&db.query(Request::new(sql).max_rows(4)).await, json!({"truncated": true, "rows": first}));
+}
