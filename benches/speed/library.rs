@@ -16,9 +16,7 @@ pub async fn run(database: &mut Database, scratch: &Path) {
             let response = gated.time(gate.submit(Request::new((workload.sql)(any_id())))).await;
             assert_eq!(response.results[0].rows.len(), workload.rows, "{}", response.text);
         }
-        let (bare, gated) = (bare.median_ms(), gated.median_ms());
-        let figure = format!("{gated:.3} ms (bare driver {bare:.3}, {:+.3})", gated - bare);
-        report(&format!("library {}", database.engine), workload.name, figure);
+        report(&format!("library {}", database.engine), workload.name, gated.beside(bare));
     }
     gate.shutdown().await;
 }

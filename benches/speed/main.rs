@@ -1,6 +1,7 @@
 //! Times lazysql through each interface, beside the bare drivers. `scripts/bench` runs it.
 //!
 //! An argument keeps only the groups whose name contains it: `classify`, `lint`, `library`, `mcp`, `cli` or `undo`.
+//! `mssql` runs only when it is named, since it needs a server of your own.
 
 #![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic)]
 
@@ -10,6 +11,7 @@ mod database;
 mod library;
 mod lint;
 mod mcp;
+mod mssql;
 mod undo;
 
 use std::time::{Duration, Instant};
@@ -24,6 +26,12 @@ impl Samples {
         let done = work.await;
         self.0.push(began.elapsed());
         done
+    }
+
+    /// Its median, and what that adds to the bare driver's.
+    fn beside(self, bare: Self) -> String {
+        let (gated, bare) = (self.median_ms(), bare.median_ms());
+        format!("{gated:.3} ms (bare driver {bare:.3}, {:+.3})", gated - bare)
     }
 
     fn median_ms(mut self) -> f64 {
@@ -42,6 +50,9 @@ async fn main() {
     let wants = |group: &str| group.contains(&filter);
     if wants("classify") {
         classify::run().await;
+    }
+    if filter == "mssql" {
+        return mssql::run().await;
     }
     if wants("lint") {
         lint::run().await;
