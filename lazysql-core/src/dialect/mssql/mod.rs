@@ -1,5 +1,6 @@
 //! Transact-SQL. SQL Server has no read-only transaction, so a query is a read only if every word is accounted for.
 
+#[cfg(feature = "gate")]
 mod plan;
 mod profile;
 #[cfg(feature = "gate")]
@@ -74,6 +75,7 @@ impl Dialect for MsSql {
         })
     }
 
+    #[cfg(feature = "gate")]
     fn planner(&self) -> Option<&dyn crate::plan::Planner> {
         Some(self)
     }
