@@ -62,9 +62,10 @@ async fn text_that_the_shell_would_misread_is_refused_in_sql_and_kept_in_a_param
         has(&db.write(&format!("UPDATE items SET name = '{text}'")).await, json!({"code": "invalid_argument"}));
         has(&db.query(Request::new("SELECT $1").params([text.into()])).await, json!({"rows": [[text]]}));
     }
-    for sql in [r"SELECT E'\''", "SELECT 1 AS a$b$", ".print hello", "EXPLAIN SELECT 1"] {
+    for sql in [r"SELECT E'\''", "SELECT 1 AS a$b$", "EXPLAIN SELECT 1"] {
         has(&db.write(sql).await, json!({"code": "invalid_argument"}));
     }
+    has(&db.write(".print hello").await, json!({"code": "syntax_error"}));
     assert_eq!(db.rows("FROM items\r\n/* /* */ it's;\n.quit\n*/ SELECT count(*), $$'$$").await, json!([[10, "'"]]));
 }
 
