@@ -52,7 +52,13 @@ pub fn run(registry: Registry) -> ExitCode {
     let app = App::new(registry, output);
     #[cfg(unix)]
     let app = app.and_then(|app| hardened::enter(app, cli.command.part()));
-    let ran = app.and_then(|app| runtime.block_on(cli.command.run(&app)));
+    let ran = app.and_then(|app| {
+        let (logs, ran) = (cli.command.logs(), runtime.block_on(cli.command.run(&app)));
+        if logs {
+            commands::prune::start_if_due(&app);
+        }
+        ran
+    });
     // A thread may still be blocked on standard input.
     runtime.shutdown_background();
     ran.unwrap_or_else(|error| output.fail(error)).into()

@@ -31,6 +31,8 @@ pub mod render;
 #[cfg(feature = "gate")]
 mod response;
 #[cfg(feature = "gate")]
+pub mod retention;
+#[cfg(feature = "gate")]
 pub mod review;
 pub mod rules;
 #[cfg(feature = "gate")]

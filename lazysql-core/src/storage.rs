@@ -28,6 +28,14 @@ pub(crate) fn sync_dir(path: &Path) -> io::Result<()> {
     if cfg!(unix) { std::fs::File::open(path)?.sync_all() } else { Ok(()) }
 }
 
+/// Deletes a file, if it is there.
+pub(crate) fn remove_file(path: &Path) -> Result<()> {
+    match std::fs::remove_file(path) {
+        Err(cause) if cause.kind() != io::ErrorKind::NotFound => Err(failure("delete", path, cause)),
+        _ => Ok(()),
+    }
+}
+
 /// Words a failure to `action` a path.
 pub fn failure(action: &str, path: &Path, cause: impl std::fmt::Display) -> Error {
     Error::new(Code::Storage, format!("can't {action} {}: {cause}", path.display()))

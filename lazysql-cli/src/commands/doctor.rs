@@ -28,6 +28,19 @@ fn failure(error: &Error) -> String {
     line("FAILED", &error.message) + &error.help.as_deref().map(|help| line("", help)).unwrap_or_default()
 }
 
+fn storage(Report { usage, retention, .. }: &Report) -> String {
+    let (log, reviews) = (text::size(usage.log_bytes), text::size(usage.review_bytes));
+    let sizes =
+        format!("the log takes {log} for {} day(s), and {} review(s) take {reviews}", usage.log_days, usage.reviews);
+    let mut words = "\nStorage\n".to_owned() + &line("ok", &sizes);
+    if let Some(retention) = retention {
+        let kept = |days: Option<u16>| days.map_or("for ever".to_owned(), |days| format!("for {days} days"));
+        let reads = retention.reads_days.into_iter().chain(retention.writes_days).min();
+        words += &line("", &format!("reads are kept {}, and writes {}", kept(reads), kept(retention.writes_days)));
+    }
+    words + &usage.warning().map(|warning| line("warning", &warning.to_string())).unwrap_or_default()
+}
+
 fn words(report: &Report) -> String {
     let mut words = format!("lazysql {}\n\nConfig\n", report.version);
     match &report.config_error {
@@ -47,6 +60,7 @@ fn words(report: &Report) -> String {
     if shared.is_empty() && unwritable.is_empty() {
         words += &line("ok", "only you can open the data folder");
     }
+    words += &storage(report);
     if let Some(warnings) = &report.hardened_warnings {
         words += "\nHardened mode\n";
         words.extend(warnings.iter().map(|warning| line("warning", warning)));

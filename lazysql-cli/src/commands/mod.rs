@@ -15,6 +15,7 @@ mod log;
 mod mcp;
 mod proposal;
 mod propose;
+pub(crate) mod prune;
 mod query;
 mod register;
 mod schema;
@@ -85,6 +86,8 @@ pub(crate) enum Command {
     Unregister(unregister::Args),
     /// Show the audit log
     Log(log::Args),
+    /// Remove the log entries and reviews that have outlived their retention
+    Prune(prune::Args),
     /// Print a script that completes commands in a shell
     Completions(completions::Args),
 }
@@ -93,11 +96,18 @@ impl Command {
     #[cfg(unix)]
     pub(crate) fn part(&self) -> Part {
         match self {
-            Self::Apply(_) | Self::Undo(_) | Self::Log(_) => Part::Uses,
+            Self::Apply(_) | Self::Undo(_) | Self::Log(_) | Self::Prune(_) => Part::Uses,
             Self::Harden(_) => Part::SetsUp,
             Self::Deputy => Part::Deputy,
             _ => Part::None,
         }
+    }
+
+    /// Whether it reads or writes a database, and so adds to the log.
+    pub(crate) fn logs(&self) -> bool {
+        use Command::*;
+        matches!(self, Mcp(_) | Query(_) | Explain(_) | Head(_) | Count(_) | Tables(_) | Schema(_) | Summary(_))
+            || matches!(self, Propose(_) | Apply(_) | Undo(_))
     }
 
     pub(crate) async fn run(self, app: &App) -> Result<Exit> {
@@ -128,6 +138,7 @@ impl Command {
             Self::List => list::run(app),
             Self::Register(args) => register::run(app, &args),
             Self::Unregister(args) => unregister::run(app, &args),
+            Self::Prune(args) => prune::run(app, &args),
             Self::Log(args) => log::run(app, &args),
         }
     }

@@ -157,10 +157,6 @@ impl ReviewStore for BothStores {
         Ok(known(self.own.undo_data(id).await)?.flatten())
     }
 
-    async fn forget_undo(&self, before: Timestamp) -> Result<()> {
-        self.own.forget_undo(before).await
-    }
-
     async fn watch(&self) -> Result<Hold> {
         Ok(Box::new(self.hardened.relay.ask::<bool>(Ask::Watch).await?))
     }

@@ -22,6 +22,7 @@ mod mcp;
 mod mssql;
 mod policy;
 mod register;
+mod retention;
 mod schema;
 mod shell;
 mod undo;

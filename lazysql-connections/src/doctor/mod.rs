@@ -10,6 +10,7 @@ use futures_util::{StreamExt, stream};
 use lazysql_core::Error;
 use lazysql_core::config::{Connection, Resolver};
 use lazysql_core::config_edit::{Host, Registrar, Registration, State};
+use lazysql_core::retention::{Retention, Usage};
 pub use permissions::Permissions;
 use serde::Serialize;
 
@@ -31,6 +32,10 @@ pub struct Report {
     pub config_error: Option<Error>,
     /// What is too open, or too closed, in the data folder.
     pub permissions: Permissions,
+    /// The sizes of the log and the reviews.
+    pub usage: Usage,
+    /// For how long they are kept, if the config can be read.
+    pub retention: Option<Retention>,
     /// Each enabled connection.
     pub connections: Vec<ConnectionReport>,
     /// The names of the others.
@@ -60,6 +65,8 @@ impl Connections {
             version: env!("CARGO_PKG_VERSION"),
             config: self.paths(),
             permissions: Permissions::of(data_dir),
+            usage: Usage::of(data_dir),
+            retention: Retention::of(data_dir).ok(),
             ..Report::default()
         };
         match self.config().and_then(|config| config.listed(self.registry())) {

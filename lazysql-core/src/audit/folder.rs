@@ -5,6 +5,7 @@ use std::io::{self, BufRead, BufReader, ErrorKind, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
 use async_trait::async_trait;
+use jiff::Timestamp;
 use jiff::civil::Date;
 use jiff::tz::Offset;
 
@@ -16,6 +17,10 @@ use crate::storage;
 #[derive(Debug, Clone)]
 pub struct LogFolder {
     dir: PathBuf,
+}
+
+pub(crate) fn day_of(time: Timestamp) -> Date {
+    Offset::UTC.to_datetime(time).date()
 }
 
 impl LogFolder {
@@ -55,7 +60,7 @@ impl LogFolder {
         Ok(damaged)
     }
 
-    fn path(&self, day: Date) -> PathBuf {
+    pub(super) fn path(&self, day: Date) -> PathBuf {
         self.dir.join(format!("{day}.jsonl"))
     }
 
@@ -73,6 +78,11 @@ impl LogFolder {
             file => file?,
         };
         file.lock()?;
+        // A sweep may have replaced the file meanwhile.
+        #[cfg(unix)]
+        if std::os::unix::fs::MetadataExt::nlink(&file.metadata()?) == 0 {
+            return self.append(path, event);
+        }
         // A crash or a full disk can leave half a line, which must not swallow this one.
         let mut last = [b'\n'];
         if file.seek(SeekFrom::End(-1)).is_ok() {
@@ -86,7 +96,7 @@ impl LogFolder {
 #[async_trait]
 impl AuditSink for LogFolder {
     async fn record(&self, event: &Event<'_>) -> Result<()> {
-        let path = self.path(Offset::UTC.to_datetime(event.time).date());
+        let path = self.path(day_of(event.time));
         let file = self.append(&path, event).map_err(|cause| storage::failure("write the log", &path, cause))?;
         if !matches!(event.event, Kind::Intent | Kind::Outcome) {
             return Ok(());

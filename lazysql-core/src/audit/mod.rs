@@ -2,10 +2,12 @@
 
 mod event;
 mod folder;
+mod prune;
 
 use async_trait::async_trait;
 pub use event::{Event, Kind};
 pub use folder::LogFolder;
+pub(crate) use folder::day_of;
 
 use crate::error::Result;
 

@@ -8,7 +8,7 @@ use std::path::Path;
 
 use toml_edit::{Document, Item, Key, TableLike};
 
-use super::{Connection, Limits};
+use super::{Connection, Limits, Retention};
 use crate::driver::Registry;
 use crate::error::{Code, Error, Result};
 use crate::text;
@@ -62,11 +62,21 @@ pub fn is_name(name: &str) -> bool {
 
 /// Reads the text of the file at `path`. What only this process lacks, such as a variable, is one entry's problem.
 pub fn parse(path: &Path, text: &str, kind: FileKind, registry: &Registry) -> Result<Vec<Connection>> {
-    let file = File { path, text, kind, registry };
+    read(&File { path, text, kind, registry }, true).map(|(connections, _)| connections)
+}
+
+/// Reads all but the connections, which takes no driver.
+pub(super) fn parse_retention(path: &Path, text: &str) -> Result<Retention> {
+    let file = File { path, text, kind: FileKind::Private, registry: &Registry::default() };
+    read(&file, false).map(|(_, retention)| retention)
+}
+
+fn read(file: &File<'_>, wants_connections: bool) -> Result<(Vec<Connection>, Retention)> {
+    let &File { text, kind, .. } = file;
     let document = Document::parse(text).map_err(|cause| {
         file.error(cause.span(), cause.message()).help("fix the TOML on that line; put text in single quotes")
     })?;
-    let (mut connections, mut names) = (Vec::new(), HashSet::new());
+    let (mut connections, mut names, mut retention) = (Vec::new(), HashSet::new(), Retention::default());
     for (key, item) in entries(document.as_table()) {
         match key.get() {
             "version" if item.as_integer() == Some(VERSION) => {}
@@ -76,6 +86,8 @@ pub fn parse(path: &Path, text: &str, kind: FileKind, registry: &Registry) -> Re
                     .help("upgrade lazysql, or correct the version"));
             }
             "lint" if kind == FileKind::Catalog => {}
+            "retention" if kind == FileKind::Private => retention = file.retention(key, item)?,
+            "db" if !wants_connections => {}
             "db" => {
                 for (name, item) in entries(file.table(key, item)?) {
                     if kind == FileKind::Catalog && connections.len() == MOST_IN_CATALOG {
@@ -95,10 +107,11 @@ pub fn parse(path: &Path, text: &str, kind: FileKind, registry: &Registry) -> Re
                     .error(key.span(), &format!("`{known}` stands outside any connection"))
                     .help("move it under a [db.NAME] table"));
             }
-            _ => return Err(file.unknown(key, &["db", "version"])),
+            _ if kind == FileKind::Catalog => return Err(file.unknown(key, &["db", "lint", "version"])),
+            _ => return Err(file.unknown(key, &["db", "retention", "version"])),
         }
     }
-    Ok(connections)
+    Ok((connections, retention))
 }
 
 pub(super) fn entries(table: &dyn TableLike) -> impl Iterator<Item = (&Key, &Item)> {

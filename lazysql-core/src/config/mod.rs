@@ -10,6 +10,7 @@ mod password;
 mod policy;
 mod request;
 mod resolver;
+mod retention;
 mod root;
 mod select;
 mod settings;
@@ -25,6 +26,7 @@ pub use file::{FileKind, KEYS, is_name, parse};
 pub use password::PasswordSource;
 pub use request::{ConfigRequest, Receipt};
 pub use resolver::{ConfigFile, Resolver};
+pub use retention::Retention;
 pub use root::FileRoot;
 pub use template::{Expanded, Template};
 

@@ -4,11 +4,12 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::{Gate, Shared};
-use crate::audit::{AuditSink, LogFolder};
+use crate::audit::AuditSink;
 use crate::config::{Config, ConfigFile, Connection, Environment, Resolver};
 use crate::driver::Registry;
 use crate::error::Result;
 use crate::policy::{Policy, ReviewWrites};
+use crate::retention::Sweeper;
 use crate::review::{Approver, ReviewFolder, ReviewStore};
 use crate::text;
 
@@ -23,7 +24,7 @@ pub struct GateBuilder {
     store: Option<Box<dyn ReviewStore>>,
     audit: Option<Box<dyn AuditSink>>,
     approvers: Vec<Box<dyn Approver>>,
-    on_warning: Box<dyn Fn(&str) + Send + Sync>,
+    on_warning: Arc<dyn Fn(&str) + Send + Sync>,
     direct_targets: bool,
     apply_prefix: Option<String>,
 }
@@ -39,7 +40,7 @@ impl GateBuilder {
             store: None,
             audit: None,
             approvers: Vec::new(),
-            on_warning: Box::new(|_| ()),
+            on_warning: Arc::new(|_| ()),
             direct_targets: false,
             apply_prefix: None,
         }
@@ -108,7 +109,7 @@ impl GateBuilder {
 
     /// Receives warnings for the operator, such as one for each superuser login.
     pub fn on_warning(mut self, warn: impl Fn(&str) + Send + Sync + 'static) -> Self {
-        self.on_warning = Box::new(warn);
+        self.on_warning = Arc::new(warn);
         self
     }
 
@@ -138,7 +139,7 @@ impl GateBuilder {
             resolver,
             policy: self.policy,
             store: self.store.unwrap_or_else(|| Box::new(ReviewFolder::new(&data_dir))),
-            audit: self.audit.unwrap_or_else(|| Box::new(LogFolder::new(&data_dir))),
+            audit: self.audit.unwrap_or_else(|| Box::new(Sweeper::new(&data_dir, self.on_warning.clone()))),
             approvers: self.approvers,
             on_warning: self.on_warning,
             direct_targets: self.direct_targets,

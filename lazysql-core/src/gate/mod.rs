@@ -60,7 +60,7 @@ struct Shared {
     store: Box<dyn ReviewStore>,
     audit: Box<dyn AuditSink>,
     approvers: Vec<Box<dyn Approver>>,
-    on_warning: Box<dyn Fn(&str) + Send + Sync>,
+    on_warning: Arc<dyn Fn(&str) + Send + Sync>,
     direct_targets: bool,
     /// What a human must put before `lazysql apply` to see this gate's reviews.
     apply_prefix: String,

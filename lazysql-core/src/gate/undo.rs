@@ -18,7 +18,7 @@ use crate::impact::plan::Preview;
 use crate::response::{Response, Status};
 use crate::review::{Claim, Record, Review, State, Verb};
 use crate::text;
-use crate::undo::{RETENTION, Reversal, UndoData};
+use crate::undo::{KEPT_DAYS, Reversal, UndoData};
 
 /// File systems keep coarse times.
 const CLOCK_SLACK: SignedDuration = SignedDuration::from_secs(5);
@@ -91,7 +91,6 @@ impl Gate {
     /// What the store has for undoing a write. `undo` is the review that asks, if there is one yet.
     async fn reversing(&self, write: &Record, undo: &str) -> Result<Reversing> {
         let id = &write.proposal.id;
-        self.forget_old_undo_data().await;
         let (Some(Claim { time, verb: Verb::Approve { impact, terms, .. }, .. }), State::Applied) =
             (&write.claim, write.state())
         else {
@@ -101,8 +100,8 @@ impl Gate {
                 &format!("only a write that is known to have committed can be, and it is {state}"),
             ));
         };
-        if Timestamp::now().duration_since(*time) > RETENTION {
-            return Err(not_undoable(id, &format!("its rows are only kept for {} days", RETENTION.as_hours() / 24)));
+        if Timestamp::now().duration_since(*time) > SignedDuration::from_hours(24 * i64::from(KEPT_DAYS)) {
+            return Err(not_undoable(id, &format!("its rows are only kept for {KEPT_DAYS} days")));
         }
         let Some(data) = self.0.store.undo_data(id).await? else {
             let changed_nothing = write.outcome.as_ref().is_some_and(|outcome| outcome.response.undoable.is_none());
@@ -176,12 +175,5 @@ impl Gate {
         statements.iter_mut().find(|it| it.table.is_some()).into_iter().for_each(|it| it.notes.extend(warning.clone()));
         let impact = Impact::of(statements, review.analysis.is_atomic(), None);
         (Preview { known: look.known, reversal: Some(reversal), ..Preview::new(impact) }, look.log)
-    }
-
-    /// There is no daemon, so each write and each undo clears what has outlived its retention.
-    pub(super) async fn forget_old_undo_data(&self) {
-        if let Err(error) = self.0.store.forget_undo(Timestamp::now() - RETENTION).await {
-            (self.0.on_warning)(&error.to_string());
-        }
     }
 }

@@ -37,7 +37,6 @@ struct Run<'a> {
 pub(super) async fn run(session: Box<dyn Session>, review: &Review, preview: &Preview, terms: Terms) -> Response {
     let canceller = session.canceller();
     let write = ApprovedWrite::new(review.connection.limits.lock_timeout());
-    review.gate.forget_old_undo_data().await;
     let begun = async { review.gate.undo_once(review).await.map(|()| session.begin(write))?.await };
     let tx = match begun.await {
         Ok(tx) => tx,

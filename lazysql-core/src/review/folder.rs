@@ -3,6 +3,8 @@
 //! A file appears whole or not at all, and never replaces another, so creating `claim.json` settles every race. Its
 //! writer locks it before it appears; the system frees that lock when the writer dies.
 
+mod prune;
+
 use std::fs::{File, TryLockError};
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
@@ -87,6 +89,18 @@ fn is_held(path: &Path) -> Result<bool> {
     }
 }
 
+fn stage(dir: &Path) -> Result<Stage> {
+    // A claimant stores its outcome before it lets go, so the lock is tested first.
+    let claim = exists(&dir.join(CLAIM))?.then(|| is_held(&dir.join(CLAIM))).transpose()?;
+    Ok(match claim {
+        _ if exists(&dir.join(OUTCOME))? => Stage::Ended,
+        Some(true) => Stage::Running,
+        Some(false) => Stage::Abandoned,
+        None if is_held(&dir.join(REQUEST))? => Stage::Awaited,
+        None => Stage::Unattended,
+    })
+}
+
 /// Returns the locked file, or `None` if another came first.
 async fn write_once(dir: PathBuf, name: &str, content: &(impl Serialize + Sync)) -> Result<Option<Hold>> {
     let path = dir.join(name);
@@ -146,16 +160,7 @@ impl ReviewStore for ReviewFolder {
     }
 
     async fn stage(&self, id: &str) -> Result<Stage> {
-        let dir = self.existing(id)?;
-        // A claimant stores its outcome before it lets go, so the lock is tested first.
-        let claim = exists(&dir.join(CLAIM))?.then(|| is_held(&dir.join(CLAIM))).transpose()?;
-        Ok(match claim {
-            _ if exists(&dir.join(OUTCOME))? => Stage::Ended,
-            Some(true) => Stage::Running,
-            Some(false) => Stage::Abandoned,
-            None if is_held(&dir.join(REQUEST))? => Stage::Awaited,
-            None => Stage::Unattended,
-        })
+        stage(&self.existing(id)?)
     }
 
     async fn load(&self, id: &str) -> Result<Record> {
@@ -190,24 +195,6 @@ impl ReviewStore for ReviewFolder {
     async fn undo_data(&self, id: &str) -> Result<Option<UndoData>> {
         let path = self.existing(id)?.with_file_name(UNDO).join(format!("{id}.json"));
         storage::blocking(move || read_if_there(&path)).await
-    }
-
-    async fn forget_undo(&self, before: Timestamp) -> Result<()> {
-        let dir = self.dir.join(UNDO);
-        storage::blocking(move || {
-            for path in
-                entries(&dir)?.filter(|entry| changed(entry).is_some_and(|time| time < before)).map(|it| it.path())
-            {
-                match std::fs::remove_file(&path) {
-                    Err(cause) if cause.kind() != ErrorKind::NotFound => {
-                        return Err(storage::failure("delete", &path, cause));
-                    }
-                    _ => {}
-                }
-            }
-            Ok(())
-        })
-        .await
     }
 
     async fn watch(&self) -> Result<Hold> {

@@ -47,13 +47,12 @@ pub trait ReviewStore: Send + Sync {
     async fn ids(&self, changed_since: Option<Timestamp>) -> Result<Vec<String>>;
 
     /// Keeps what the undo of a running write needs, where only its owner can read it. COMMIT waits for this.
+    ///
+    /// The store may delete it after [`KEPT_DAYS`](crate::undo::KEPT_DAYS).
     async fn keep_undo(&self, id: &str, data: &UndoData) -> Result<()>;
 
     /// What was kept for a write, if anything still is.
     async fn undo_data(&self, id: &str) -> Result<Option<UndoData>>;
-
-    /// Deletes all that was kept before a moment. Every write calls it, so it must be quick.
-    async fn forget_undo(&self, before: Timestamp) -> Result<()>;
 
     /// Announces that a human is waiting for new reviews.
     async fn watch(&self) -> Result<Hold>;

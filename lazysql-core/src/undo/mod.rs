@@ -11,12 +11,10 @@ mod order;
 mod script;
 mod stamps;
 
-use jiff::SignedDuration;
-
 pub(crate) use check::{Reversal, Standing};
 pub use data::UndoData;
 pub(crate) use data::{RowChange, Touched};
 pub(crate) use limits::{held_by_children, obstacle, refilled, unfit};
 
-/// For how long a write can be undone. After that its rows are deleted from the store.
-pub const RETENTION: SignedDuration = SignedDuration::from_hours(7 * 24);
+/// For how many days a write can be undone. After that its rows are deleted from the store.
+pub const KEPT_DAYS: u16 = 7;

@@ -186,6 +186,7 @@ pub async fn undo_data_is_private_and_expires<E: Writes>(db: &Db<E>) {
     let file = std::fs::File::options().write(true).open(&path).unwrap();
     file.set_modified(SystemTime::now() - Duration::from_secs(8 * 24 * 3600)).unwrap();
     ok(db.write("DELETE FROM items WHERE id = 10").await);
+    lazysql::retention::sweep(&db.data.path().join("data"), lazysql::retention::Timing::ByTheClock).unwrap();
     assert!(!path.exists());
     let again = db.gate.open_review(&undo.proposal().id, None).await.unwrap();
     assert_eq!(db.gate.decide(&again, Decision::Approve).await.unwrap_err().code, Code::NotUndoable);
