@@ -5,6 +5,8 @@
 mod db_env;
 pub mod doctor;
 mod edit;
+mod launch;
+mod overview;
 mod requests;
 mod resolver;
 mod secrets;
@@ -14,6 +16,7 @@ mod tunnel;
 
 pub use db_env::DbEnv;
 pub use edit::{Changes, Password, Saved};
+pub use overview::Entry;
 pub use requests::{Consent, Pending};
 pub use resolver::Connections;
 pub use transfer::{ImportOptions, Imported, OnClash};

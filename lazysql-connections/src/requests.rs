@@ -73,7 +73,7 @@ impl Connections {
             }
             // The user may have undone the change since.
             if *status != Status::Ok || self.own()?.entries().any(|it| it.name == name) == url.is_some() {
-                return Ok(Receipt { id: twin.id.clone(), summary: twin.summary(), status: *status });
+                return Ok(Receipt { id: twin.id.clone(), summary: twin.summary(), status: *status, is_new: false });
             }
         }
         if stored.iter().filter(|(_, status)| *status == Status::PendingReview).count() >= MOST_PENDING {
@@ -91,7 +91,7 @@ impl Connections {
         let (id, created, reason) = (new_id(), Timestamp::now(), text::excerpt(&reason, 600).into_owned());
         let pending = Pending { version: 1, id, created, name, url, target, reason, client };
         self.create(&self.request_path(&pending.id, "json"), &serde_json::to_string(&pending).unwrap_or_default())?;
-        Ok(Receipt { summary: pending.summary(), id: pending.id, status: Status::PendingReview })
+        Ok(Receipt { summary: pending.summary(), id: pending.id, status: Status::PendingReview, is_new: true })
     }
 
     /// The requests that wait for a human, oldest first.
@@ -101,7 +101,9 @@ impl Connections {
     }
 
     /// Makes the change that the human was shown, and logs it first. On an error the request stays open.
-    pub async fn grant(&self, pending: &Pending, consent: Consent) -> Result<Saved> {
+    ///
+    /// `source` names the interface, for the log.
+    pub async fn grant(&self, pending: &Pending, consent: Consent, source: &str) -> Result<Saved> {
         let url = pending.url.as_deref().map(|url| self.plain_url(url)).transpose()?;
         let subject = self.subject(&pending.name, url.as_deref())?;
         if subject.target.to_string() != pending.target {
@@ -123,11 +125,11 @@ impl Connections {
             databases: subject.allowed_databases.map(Databases::Listed),
             ..Changes::default()
         });
-        self.decide(pending, Status::Running).await?;
+        self.decide(pending, Status::Running, source).await?;
         let saved = changes.map_or_else(|| self.remove(&pending.name), |changes| self.add(&pending.name, &changes));
         let claim = self.request_path(&pending.id, "decided");
         let _ = if saved.is_ok() { std::fs::write(claim, "ok") } else { std::fs::remove_file(claim) };
-        let logged = self.log(pending, if saved.is_ok() { Status::Ok } else { Status::Error }).await;
+        let logged = self.log(pending, if saved.is_ok() { Status::Ok } else { Status::Error }, source).await;
         saved.map(|saved| Saved {
             notes: saved.notes.into_iter().chain(logged.err().map(|it| it.message)).collect(),
             ..saved
@@ -135,20 +137,20 @@ impl Connections {
     }
 
     /// Refuses a request, and logs that.
-    pub async fn refuse(&self, pending: &Pending) -> Result<()> {
-        self.decide(pending, Status::Rejected).await
+    pub async fn refuse(&self, pending: &Pending, source: &str) -> Result<()> {
+        self.decide(pending, Status::Rejected, source).await
     }
 
-    async fn decide(&self, pending: &Pending, status: Status) -> Result<()> {
+    async fn decide(&self, pending: &Pending, status: Status, source: &str) -> Result<()> {
         let claim = self.request_path(&pending.id, "decided");
         if !self.requests()?.contains(pending) || self.create(&claim, &text::name_of(&status)).is_err() {
             let cause = format!("request {} is decided already, or has expired", pending.id);
             return Err(Error::new(Code::ReviewClosed, cause).help("see `lazysql log`"));
         }
-        self.log(pending, status).await.inspect_err(|_| drop(std::fs::remove_file(claim)))
+        self.log(pending, status, source).await.inspect_err(|_| drop(std::fs::remove_file(claim)))
     }
 
-    async fn log(&self, pending: &Pending, status: Status) -> Result<()> {
+    async fn log(&self, pending: &Pending, status: Status, source: &str) -> Result<()> {
         let event = Event {
             client: pending.client.as_deref().map(Into::into),
             connection: Some(pending.name.as_str().into()),
@@ -157,7 +159,7 @@ impl Connections {
             decided_by: Some(user_name().into()),
             purpose: Some(pending.reason.as_str().into()),
             payload: Some(pending.summary().into()),
-            ..Event::new(Kind::Config, status, "cli")
+            ..Event::new(Kind::Config, status, source)
         };
         LogFolder::new(self.folder()).record(&event).await
     }

@@ -55,7 +55,11 @@ impl Connections {
 
     /// The entry `name` as it was saved, for a test: whatever the environment allows, and at its first database.
     pub fn saved(&self, name: &str) -> Result<Connection> {
-        let config = Config { connections: self.own()?.connections.clone(), environment: Environment::default() };
+        self.first_of(self.own()?.connections.clone(), name)
+    }
+
+    pub(crate) fn first_of(&self, connections: Vec<Connection>, name: &str) -> Result<Connection> {
+        let config = Config { connections, environment: Environment::default() };
         let first = config.entries().find(|entry| entry.name == name).and_then(|it| it.names().into_iter().next());
         config.select(Some(first.as_deref().unwrap_or(name)), false, self.registry())
     }

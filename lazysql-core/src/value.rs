@@ -58,6 +58,12 @@ impl Value<'_> {
     pub fn plain(&self) -> impl Serialize {
         Plain(self)
     }
+
+    /// For a reviewer: text in quotes and anything else bare, so that `"7"` can't pass for `7`.
+    pub fn shown(&self) -> String {
+        let json = serde_json::to_string(&self.plain()).unwrap_or_default();
+        if matches!(self, Self::Text(_)) { json } else { json.trim_matches('"').to_owned() }
+    }
 }
 
 /// Reads parameters from a JSON array, keeping every digit. An array or object inside it is bound as its JSON text.

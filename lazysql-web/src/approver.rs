@@ -3,12 +3,13 @@
 use std::time::Duration;
 
 use async_trait::async_trait;
+use lazysql_core::gate::Gate;
 use lazysql_core::review::{Answer, Approver, Review};
 
 use crate::Web;
 
 /// If no page has come by then, the agent is told how else the human can decide. A later page still works.
-const PAGE_PATIENCE: Duration = Duration::from_secs(10);
+pub(crate) const PAGE_PATIENCE: Duration = Duration::from_secs(10);
 
 #[async_trait]
 impl Approver for Web {
@@ -30,5 +31,9 @@ impl Approver for Web {
             Ok(_) => Answer::Deferred,
             Err(_) => Answer::Unavailable,
         }
+    }
+
+    async fn show_connections(&self, gate: &Gate) -> bool {
+        self.bring_console(gate).await
     }
 }

@@ -58,10 +58,14 @@ impl Guard {
 
 pub(crate) async fn check(State(guard): State<Arc<Guard>>, request: Request, next: Next) -> Response {
     let mut response = match guard.refusal(&request) {
-        Some((status, cause)) => {
-            (status, Failure(Error::new(Code::Forbidden, cause).help("close it; `lazysql apply` decides a review too")))
-                .into_response()
-        }
+        Some((status, cause)) => (
+            status,
+            Failure(
+                Error::new(Code::Forbidden, cause)
+                    .help("close it; `lazysql ui` opens the console, and `lazysql apply` decides a review"),
+            ),
+        )
+            .into_response(),
         None => next.run(request).await,
     };
     let policy = match response.extensions().get::<StyleNonce>() {

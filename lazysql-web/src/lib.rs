@@ -1,23 +1,27 @@
-//! The review dialog, served to the user's own browser.
+//! The review dialog and the console, served to the user's own browser.
 //!
 //! [`Web`] is an [`Approver`](lazysql_core::review::Approver). It opens no port until a page is needed, and it holds
-//! no rules: each route calls the gate.
+//! no rules: each route calls the gate or the connections.
 
 mod api;
 mod approver;
 mod assets;
 mod browser;
+mod console;
 mod desk;
 mod guard;
+mod preferences;
 mod server;
 
 use std::sync::Arc;
 
+use lazysql_connections::Connections;
 use lazysql_core::Result;
 use lazysql_core::config::Environment;
 use lazysql_core::gate::Gate;
 use tokio::sync::OnceCell;
 
+pub use crate::console::Opened;
 use crate::server::Server;
 
 /// The pages of one process. Clones share one server.
@@ -26,13 +30,16 @@ pub struct Web(Arc<Shared>);
 
 struct Shared {
     environment: Environment,
+    connections: Option<Connections>,
     server: OnceCell<Server>,
 }
 
 impl Web {
     /// Nothing is served yet. The environment gives the port, the data folder, and whether windows may open.
-    pub fn new(environment: Environment) -> Self {
-        Self(Arc::new(Shared { environment, server: OnceCell::new() }))
+    ///
+    /// The console manages `connections`. Without them there is only the dialog.
+    pub fn new(environment: Environment, connections: Option<Connections>) -> Self {
+        Self(Arc::new(Shared { environment, connections, server: OnceCell::new() }))
     }
 
     /// Whether a page could be shown to anyone.
@@ -48,6 +55,9 @@ impl Web {
     }
 
     async fn server(&self, gate: &Gate) -> Result<&Server> {
-        self.0.server.get_or_try_init(|| Server::start(gate.clone(), &self.0.environment)).await
+        self.0
+            .server
+            .get_or_try_init(|| Server::start(gate.clone(), &self.0.environment, self.0.connections.clone()))
+            .await
     }
 }

@@ -1,10 +1,11 @@
 //! `lazysql log`
 
 use std::collections::VecDeque;
+use std::ops::ControlFlow;
 
 use jiff::civil::Date;
 use jiff::tz::Offset;
-use lazysql_core::audit::{Event, Kind, LogFolder};
+use lazysql_core::audit::{Event, Filter, Kind, LogFolder};
 use lazysql_core::render::table;
 use lazysql_core::{Result, Status, Value, text};
 
@@ -25,6 +26,9 @@ pub(crate) struct Args {
     /// Only the steps of this review
     #[arg(long, value_name = "ID")]
     review: Option<String>,
+    /// Only entries whose SQL, purpose, client or answer holds this text, in any letter case
+    #[arg(long)]
+    text: Option<String>,
     /// Show the newest N entries: all of a day with --date, and otherwise 200
     #[arg(long, short = 'n', value_name = "N")]
     limit: Option<usize>,
@@ -42,35 +46,26 @@ fn status(name: &str) -> Result<Status, String> {
     known.ok_or_else(|| format!("use one of {}", Status::ALL.each_ref().map(text::name_of).join(", ")))
 }
 
-impl Args {
-    fn wants(&self, event: &Event<'_>) -> bool {
-        self.status.is_none_or(|status| status == event.status)
-            && (self.connection.is_none() || self.connection.as_deref() == event.connection.as_deref())
-            && (self.review.is_none() || self.review.as_deref() == event.review_id.as_deref())
-    }
-}
-
-pub(super) fn run(app: &App, args: &Args) -> Result<Exit> {
+pub(super) fn run(app: &App, args: Args) -> Result<Exit> {
     let log = LogFolder::new(&app.environment.data_dir()?);
     let limit = args.limit.unwrap_or(if args.date.is_some() { usize::MAX } else { 200 });
+    // An answer only repeats how its review stands, so the table has no line for it.
+    let without = if app.output.json { Vec::new() } else { vec![Kind::Answer] };
+    let filter =
+        Filter { status: args.status, connection: args.connection, review: args.review, text: args.text, without };
     let (mut events, mut is_cut) = (VecDeque::new(), false);
     for day in args.date.map_or_else(|| log.days(), |day| Ok(vec![day]))?.into_iter().rev() {
-        let mut of_day = VecDeque::new();
-        let damaged = log.read(day, |mut event| {
-            // An answer only repeats how its review stands, so the table has no line for it.
-            if args.wants(&event) && (app.output.json || event.event != Kind::Answer) {
-                event.payload = event.payload.filter(|_| app.output.json);
-                of_day.push_back(event);
-                if of_day.len() > limit - events.len() {
-                    is_cut = of_day.pop_front().is_some();
-                }
+        let damaged = log.search(day, None, &filter, |_, event| {
+            is_cut = events.len() == limit;
+            if is_cut {
+                return ControlFlow::Break(());
             }
+            events.push_front(Event { payload: event.payload.filter(|_| app.output.json), ..event });
+            ControlFlow::Continue(())
         })?;
         if damaged > 0 {
             app.output.remark(&format!("warning: skipped {damaged} damaged line(s) in the log of {day}"));
         }
-        of_day.append(&mut events);
-        events = of_day;
         if is_cut {
             app.output
                 .remark(&format!("These are the newest {limit} entries; raise --limit or give a --date for more."));

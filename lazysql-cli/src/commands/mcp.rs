@@ -41,12 +41,15 @@ pub(super) async fn run(app: &App, args: Args) -> Result<Exit> {
     let mut environment = app.environment.clone();
     environment.url = args.url.map(Secret::new).or(environment.url);
     environment.file_root = args.sqlite_root.as_deref().map(FileRoot::new).transpose()?;
-    let web = Web::new(environment.clone());
+    let connections = Connections::new(environment.clone(), app.registry.clone())?;
+    // A server with one fixed connection has none to manage.
+    let is_fixed = args.db_env || environment.url.is_some();
+    let web = Web::new(environment.clone(), Some(connections.clone()).filter(|_| !is_fixed));
     let builder = Gate::builder(app.registry.clone()).environment(environment.clone()).approver(web.clone());
     let builder = if args.db_env {
         builder.resolver(DbEnv::new(|name| std::env::var_os(name), environment, app.registry.clone())?)
     } else {
-        builder.resolver(Connections::new(environment, app.registry.clone())?)
+        builder.resolver(connections)
     };
     let gate = builder.on_warning(move |warning| output.remark(&format!("warning: {warning}"))).build()?;
     // A bad config stops the server here, where the client shows why. Later damage fails each call instead.

@@ -22,6 +22,7 @@ mod schema;
 mod summary;
 mod tables;
 mod trust;
+mod ui;
 mod undo;
 mod unregister;
 
@@ -38,6 +39,8 @@ pub(crate) enum Command {
     Demo,
     /// Serve an AI tool over standard input and output
     Mcp(mcp::Args),
+    /// Open the console: connections, a SQL editor, logs and AI tools
+    Ui,
     /// Run a read
     Query(query::Args),
     /// Show how a statement would run, without running it
@@ -107,13 +110,14 @@ impl Command {
     pub(crate) fn logs(&self) -> bool {
         use Command::*;
         matches!(self, Mcp(_) | Query(_) | Explain(_) | Head(_) | Count(_) | Tables(_) | Schema(_) | Summary(_))
-            || matches!(self, Propose(_) | Apply(_) | Undo(_))
+            || matches!(self, Ui | Propose(_) | Apply(_) | Undo(_))
     }
 
     pub(crate) async fn run(self, app: &App) -> Result<Exit> {
         match self {
             Self::Demo => demo::run(app).await,
             Self::Mcp(args) => mcp::run(app, args).await,
+            Self::Ui => ui::run(app).await,
             Self::Query(args) => query::run(app, args).await,
             Self::Explain(args) => explain::run(app, args).await,
             Self::Tables(args) => tables::run(app, args).await,
@@ -139,7 +143,7 @@ impl Command {
             Self::Register(args) => register::run(app, &args),
             Self::Unregister(args) => unregister::run(app, &args),
             Self::Prune(args) => prune::run(app, &args),
-            Self::Log(args) => log::run(app, &args),
+            Self::Log(args) => log::run(app, args),
         }
     }
 }

@@ -2,10 +2,7 @@
 
 use std::path::PathBuf;
 
-use lazysql_core::config::Resolver;
-use lazysql_core::config_edit::{
-    Access, Action, Change, Host, Launch, Mode, Registrar, Registration, Scope, State, TextFile, Tool,
-};
+use lazysql_core::config_edit::{Access, Action, Change, Host, Mode, Registrar, Registration, Scope, State, Tool};
 use lazysql_core::render::table;
 use lazysql_core::{Code, Error, Result, Value, text};
 use serde_json::json;
@@ -88,20 +85,8 @@ pub(super) fn run(app: &App, args: &Args) -> Result<Exit> {
     };
     let tool: Tool = tool.parse()?;
     let connections = app.connections()?;
-    let config = match &scope {
-        Scope::User => connections.config()?,
-        Scope::Workspace(folder) => connections.config_in(folder)?,
-    };
-    let mut known: Vec<_> =
-        config.entries().flat_map(|entry| [vec![entry.name.clone()], entry.names()].concat()).collect();
-    known.dedup();
-    // An entry for a whole server doesn't list its databases.
-    let is_database = |name: &&String| name.contains('/') && config.select(Some(name), false, &app.registry).is_ok();
-    known.extend(args.connections.iter().flatten().filter(is_database).cloned());
-    let known: Vec<_> = known.iter().map(String::as_str).collect();
-    let access = Access::new(args.connections.as_deref(), args.read_only, &known)?;
-    let launch = Launch::new(Host::from_process().own_program()?, access.clone())
-        .forwarding(TextFile::read(connections.path())?.text().unwrap_or_default());
+    let launch = connections.launch(&Host::from_process(), &scope, args.connections.as_deref(), args.read_only)?;
+    let access = &launch.access;
     let changes = match registrar.register(tool, &scope, &launch, args.place.mode()) {
         Err(error) if matches!(error.code, Code::InvalidConfig | Code::Storage) => {
             return Ok(offer_snippet(app, error, &registrar.snippet(tool, &launch)?));
@@ -115,7 +100,7 @@ pub(super) fn run(app: &App, args: &Args) -> Result<Exit> {
     );
     let status = registrar.status(tool, &scope)?;
     notes.extend(status.problem.filter(|_| status.state == State::Disabled).map(|problem| format!("{problem}.")));
-    if known.is_empty() {
+    if connections.names_in(&scope)?.is_empty() {
         notes.push("There is no connection yet. Add one with: lazysql connection add NAME URL".into());
     }
     if !args.place.dry_run && changes.iter().any(|change| change.action != Action::Unchanged) {

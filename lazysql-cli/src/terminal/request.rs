@@ -31,7 +31,7 @@ pub(crate) async fn confirm(app: &App, terminal: &Terminal, request: &Pending) -
     let Some(answer) = answer.map(|answer| answer.trim().to_lowercase()) else { return Ok(None) };
     let (connections, allow_writes) = (app.connections()?, answer == "w" && request.url.is_some());
     if matches!(answer.as_str(), "r" | "reject") {
-        connections.refuse(request).await?;
+        connections.refuse(request, "cli").await?;
         terminal.say("Rejected. Nothing changed.\n");
         return Ok(Some(Exit::Refused));
     }
@@ -43,6 +43,6 @@ pub(crate) async fn confirm(app: &App, terminal: &Terminal, request: &Pending) -
     let login = target.filter(|target| !matches!(target.address, Address::File(_))).map(|target| target.login());
     let ask =
         |login: String| terminal.secret(&format!("Password for {} (empty for none): ", text::visible_line(&login)));
-    let saved = connections.grant(request, Consent { password: login.and_then(ask), allow_writes }).await?;
+    let saved = connections.grant(request, Consent { password: login.and_then(ask), allow_writes }, "cli").await?;
     Ok(Some(report(app, if request.url.is_some() { "Added" } else { "Removed" }, &saved)))
 }

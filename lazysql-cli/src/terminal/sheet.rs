@@ -119,8 +119,7 @@ impl<'a> Sheet<'a> {
         }
         margin(f, rest)?;
         for (index, value) in self.proposal.params.iter().enumerate() {
-            let json = serde_json::to_string(&value.plain()).unwrap_or_default();
-            let shown = if let lazysql_core::Value::Text(_) = value { &json } else { json.trim_matches('"') };
+            let shown = &value.shown();
             writeln!(f, "{}  Parameter {}: {}", if index == 0 { "\n" } else { "" }, index + 1, visible_line(shown))?;
         }
         Ok(())

@@ -33,8 +33,7 @@ impl Connections {
         TextFile::update(self.path(), |file| {
             let old = file.text().unwrap_or_default();
             let mut toml = TomlText::parse(self.path(), old)?;
-            let (passwords, notes) = Default::default();
-            let mut draft = Draft { connections: self, document: &mut toml.document, passwords, notes };
+            let mut draft = Draft::new(self, &mut toml.document);
             let (accounts, _) = draft.accounts();
             let result = change(&mut draft)?;
             // A file that was wrong elsewhere can still be mended, an entry at a time.
@@ -81,7 +80,11 @@ impl Connections {
     }
 }
 
-impl Draft<'_> {
+impl<'a> Draft<'a> {
+    pub fn new(connections: &'a Connections, document: &'a mut DocumentMut) -> Self {
+        Self { connections, document, passwords: Vec::new(), notes: Vec::new() }
+    }
+
     pub fn has(&self, name: &str) -> bool {
         layout::entry(self.document, name).is_some()
     }

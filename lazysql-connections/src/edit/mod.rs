@@ -9,7 +9,8 @@ use std::path::Path;
 
 pub use changes::{Changes, Password};
 use draft::Draft;
-use lazysql_core::config::{Connection, PasswordSource, Resolver, Template};
+use lazysql_core::config::{Connection, PasswordSource, Resolver, Retention, Template};
+use lazysql_core::config_edit::TomlText;
 use lazysql_core::driver::{Address, Secret};
 use lazysql_core::{Code, Error, Result};
 use serde::Serialize;
@@ -57,6 +58,23 @@ impl Connections {
         self.save(name, |draft| self.apply(draft, name, changes).map(Some))
     }
 
+    /// The connection as it would be after these changes, for a test. Nothing is saved, and as with
+    /// [`Connections::edit`], a stored password follows it to no other login.
+    pub fn preview(&self, name: &str, changes: &Changes, is_new: bool) -> Result<Connection> {
+        let text = self.0.file.text()?;
+        let mut toml = TomlText::parse(self.path(), &text)?;
+        let mut draft = Draft::new(self, &mut toml.document);
+        if is_new {
+            draft.create(name)?;
+        }
+        let mut connection = self.apply(&mut draft, name, changes)?;
+        if let Some((_, password)) = draft.passwords.pop() {
+            (connection.password, connection.target.password) = (None, Some(password));
+        }
+        connection.enabled = true;
+        self.first_of(vec![connection], name)
+    }
+
     /// Lets a connection be used, or stops that.
     pub fn set_enabled(&self, name: &str, enabled: bool) -> Result<Saved> {
         self.save(name, |draft| {
@@ -76,6 +94,20 @@ impl Connections {
             layout::remove(draft.document, name);
             Ok(removed)
         })
+    }
+
+    /// Sets for how long the log and the reviews are kept.
+    pub fn set_retention(&self, retention: Retention) -> Result<()> {
+        self.own()?;
+        let set = |draft: &mut Draft<'_>| {
+            let table = draft.document.entry("retention").or_insert_with(toml_edit::table).as_table_like_mut();
+            let table = table.ok_or_else(|| Error::new(Code::InvalidConfig, "`retention` isn't a table"))?;
+            for (key, days) in [("reads_days", retention.reads_days), ("writes_days", retention.writes_days)] {
+                layout::set(table, key, days.map_or(toml_edit::Value::from("forever"), |days| i64::from(days).into()));
+            }
+            Ok(())
+        };
+        self.change(set).map(drop)
     }
 
     /// Whether the connection `url` could use a password, and names none.
@@ -167,5 +199,5 @@ fn moved(name: &str, new: &Connection) -> Error {
         Code::InvalidArgument,
         format!("the password of `{name}` would go to {login}, which it wasn't given for"),
     )
-    .help("nothing changed; add --ask-password, --no-password or --keep-password")
+    .help("nothing changed; give the password again, or none (--ask-password, --no-password or --keep-password)")
 }

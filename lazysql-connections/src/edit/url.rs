@@ -13,7 +13,7 @@ pub(crate) fn split(url: &str, folder: &Path, registry: &Registry) -> Result<(St
     let given = read(url, folder)?;
     let target = match given.target {
         Ok(target) => target,
-        Err(unset) if given.holds_password => return Err(unset),
+        Err(unset) if given.holds_password || seems_to_hold_password(url) => return Err(unset),
         Err(cause) if cause.code != Code::InvalidConfig => return Err(cause),
         Err(_) => return Ok((url.to_owned(), None)),
     };
@@ -38,6 +38,15 @@ pub(crate) fn split(url: &str, folder: &Path, registry: &Registry) -> Result<(St
         None => Err(Error::new(Code::InvalidUrl, "the URL has both a variable and a relative path")
             .help("make the path absolute")),
     }
+}
+
+/// For a text that no driver can read until its variables are set.
+fn seems_to_hold_password(url: &str) -> bool {
+    let is_literal = |value: &str| !value.starts_with("${");
+    let lower = url.to_ascii_lowercase();
+    let login = lower.split_once("://").map_or(&*lower, |(_, rest)| rest).rsplit_once('@');
+    login.and_then(|(login, _)| login.split_once(':')).is_some_and(|(_, password)| is_literal(password))
+        || ["password=", "pwd=", "token="].iter().flat_map(|key| lower.split(key).skip(1)).any(is_literal)
 }
 
 fn without_password(url: &str) -> String {

@@ -33,8 +33,7 @@ impl Connections {
 
     fn exported(&self, name: &str, table: &dyn TableLike, with_passwords: bool) -> Result<Json> {
         let text = |key| table.get(key).and_then(|item| item.as_str());
-        let values = table.iter().filter_map(|(key, it)| Some((key.to_owned(), json(&it.clone().into_value().ok()?))));
-        let mut entry: Map<_, _> = [("name".to_owned(), name.into())].into_iter().chain(values).collect();
+        let mut entry: Map<_, _> = [("name".to_owned(), name.into())].into_iter().chain(keys(table)).collect();
         let (url, in_url) = url::split(text("url").unwrap_or_default(), self.folder(), self.registry())?;
         entry.insert("url".into(), url.into());
         let in_file = text("password").filter(|it| Template::new(it).is_ok_and(|password| password.has_text()));
@@ -57,6 +56,10 @@ impl Connections {
         };
         Ok(entry.into())
     }
+}
+
+pub(crate) fn keys(table: &dyn TableLike) -> Map<String, Json> {
+    table.iter().filter_map(|(key, it)| Some((key.to_owned(), json(&it.clone().into_value().ok()?)))).collect()
 }
 
 fn json(value: &Value) -> Json {

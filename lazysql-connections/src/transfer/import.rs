@@ -7,7 +7,7 @@ use lazysql_core::config::{self, PasswordSource, Template};
 use lazysql_core::config_edit::TextFile;
 use lazysql_core::driver::Secret;
 use lazysql_core::{Code, Error, Result};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value as Json};
 use toml_edit::{Array, InlineTable, TableLike, Value};
 
@@ -18,7 +18,8 @@ use crate::edit::{layout, url};
 const MOST_CONNECTIONS: usize = 2_000;
 
 /// What to do with a connection whose name is taken.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum OnClash {
     /// Keep the one that is there.
     #[default]
@@ -30,7 +31,8 @@ pub enum OnClash {
 }
 
 /// How to import.
-#[derive(Debug, Clone, Copy, Default)]
+#[derive(Debug, Clone, Copy, Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct ImportOptions {
     /// What to do with a name that is taken.
     pub on_clash: OnClash,
@@ -63,9 +65,14 @@ struct Incoming {
 impl Connections {
     /// Imports an export of lazysql or of LAZY SQL. Relative paths in it start at its own folder.
     pub fn import(&self, path: &Path, options: ImportOptions) -> Result<Imported> {
-        let refuse = |cause: Error| Error { message: format!("{}: {}", path.display(), cause.message), ..cause };
         let file = TextFile::read(path)?;
-        let listed = file.text().ok_or_else(|| invalid("there is no such file", "check the path")).and_then(list);
+        let text = file.text().ok_or_else(|| in_file(path, invalid("there is no such file", "check the path")))?;
+        self.import_text(text, path, options)
+    }
+
+    /// Imports `text` as if it were the file at `path`.
+    pub fn import_text(&self, text: &str, path: &Path, options: ImportOptions) -> Result<Imported> {
+        let (refuse, listed) = (|cause| in_file(path, cause), list(text));
         let (mut incoming, mut notes, mut names) = (Vec::new(), Vec::new(), HashSet::new());
         for (number, entry) in (1..).zip(listed.map_err(refuse)?) {
             let numbered = |cause: Error| Error { message: format!("connection {number}: {}", cause.message), ..cause };
@@ -102,7 +109,7 @@ impl Connections {
         let name = name.filter(|name| config::is_name(name)).ok_or_else(wrong_name)?;
         if entry.contains_key("password_command") && !options.allow_commands {
             let cause = format!("`{name}` has a `password_command`, which would run on this machine");
-            return Err(invalid(cause, "read it, and import again with --allow-commands"));
+            return Err(invalid(cause, "read it, and import again with commands allowed (--allow-commands)"));
         }
         if entry.get_mut("policy").and_then(|policy| policy.as_object_mut()?.shift_remove("allow")).is_some() {
             notes.push(format!("The allow rules of `{name}` were left out: they would run writes without a review."));
@@ -181,6 +188,10 @@ impl Connections {
         draft.passwords.extend(password.map(|password| (name, password)));
         Ok(())
     }
+}
+
+fn in_file(path: &Path, cause: Error) -> Error {
+    Error { message: format!("{}: {}", path.display(), cause.message), ..cause }
 }
 
 /// The file's connections: those of an export, or a bare list.

@@ -4,6 +4,7 @@ mod export;
 mod import;
 mod lazy_sql;
 
+pub(crate) use export::keys;
 pub use import::{ImportOptions, Imported, OnClash};
 
 const VERSION: u64 = 1;

@@ -43,7 +43,7 @@ pub struct Event<'a> {
     pub event: Kind,
     /// How it stands.
     pub status: Status,
-    /// The interface that asked: `mcp`, `cli` or `library`.
+    /// The interface that asked: `mcp`, `cli`, `manual` (the console) or `library`.
     pub source: Cow<'a, str>,
     /// The program that asked.
     #[serde(default, skip_serializing_if = "Option::is_none")]

@@ -3,11 +3,13 @@
 mod event;
 mod folder;
 mod prune;
+mod search;
 
 use async_trait::async_trait;
 pub use event::{Event, Kind};
 pub use folder::LogFolder;
 pub(crate) use folder::day_of;
+pub use search::{Filter, Place};
 
 use crate::error::Result;
 

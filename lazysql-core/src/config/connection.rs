@@ -114,6 +114,13 @@ impl Connection {
         Ok(connection)
     }
 
+    /// The default sizes spare an agent's context, which a person's screen doesn't need.
+    pub(crate) fn for_person(mut self) -> Self {
+        self.limits.max_cell_chars.get_or_insert(100_000);
+        self.limits.max_response_chars.get_or_insert(4_000_000);
+        self
+    }
+
     /// Takes on every restriction of `other`.
     pub(super) fn tighten(&mut self, other: &Self) {
         self.enabled &= other.enabled;

@@ -17,6 +17,17 @@ pub enum Databases {
     Listed(Vec<String>),
 }
 
+impl Databases {
+    /// The databases in a typed list, where `*` alone means any. An empty list says nothing.
+    pub fn of(names: &[String]) -> Option<Self> {
+        match names {
+            [] => None,
+            [any] if any == "*" => Some(Self::Any),
+            listed => Some(Self::Listed(listed.iter().map(|name| name.trim().to_owned()).collect())),
+        }
+    }
+}
+
 /// Whether `name` can be a database's name in a connection's name, and so in a log.
 pub(super) fn is_database(name: &str) -> bool {
     (1..=128).contains(&name.chars().count()) && !name.contains(|c| text::is_hidden(c) || "/\\:,".contains(c))

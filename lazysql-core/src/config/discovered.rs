@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::Environment;
 use crate::config_edit::TextFile;
 use crate::driver::{Instance, Probes, Registry, Target};
-use crate::error::Result;
+use crate::error::{Code, Error, Result};
 use crate::storage;
 
 const VERSION: u32 = 1;
@@ -34,6 +34,14 @@ impl Discovery {
         let is_wanted = environment.discovers && is_allowed && environment.url.is_none();
         let file = environment.data_dir().ok().filter(|_| is_wanted && !environment.probes.is_off())?;
         Some(Self { file: file.join("discovered.json"), probes: environment.probes.clone() })
+    }
+
+    /// The discovery for a user who asks for a scan.
+    pub fn asked_for(environment: &Environment) -> Result<Self> {
+        Self::of(&Environment { discovers: true, ..environment.clone() }).ok_or_else(|| {
+            Error::new(Code::InvalidConfig, "the environment rules discovery out")
+                .help("unset LAZY_SQL_DISCOVER, LAZY_SQL_URL or LAZY_SQL_ALLOWED_CONNECTIONS")
+        })
     }
 
     /// What the last scan found, if there was one. A damaged record counts as none, and the next scan replaces it.

@@ -25,4 +25,6 @@ pub struct Receipt {
     pub summary: String,
     /// Pending, made (`Ok`) or rejected.
     pub status: Status,
+    /// Whether it was stored just now, rather than asked about again.
+    pub is_new: bool,
 }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use toml_edit::{Item, Key};
 
 use super::file::{File, entries, parse_retention};
@@ -11,7 +11,7 @@ use crate::driver::Registry;
 use crate::error::Result;
 
 /// For how many days the log and the reviews are kept. `None` is for ever.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Retention {
     /// `reads_days`: the log's entries for reads, and for other calls that opened no review and weren't blocked.

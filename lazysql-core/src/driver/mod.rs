@@ -4,6 +4,7 @@
 //! a [`CheckedRead`] or a [`Step`], which only the gate can make.
 
 mod discovery;
+pub mod form;
 mod permit;
 mod registry;
 mod sink;
@@ -12,6 +13,7 @@ mod tunnel;
 
 use async_trait::async_trait;
 pub use discovery::{Instance, Probes, Reach};
+pub use form::Form;
 pub use permit::{ApprovedWrite, CheckedRead, Step};
 pub use registry::{Registry, split_scheme};
 pub use sink::{Flow, RowSink};
@@ -85,6 +87,11 @@ pub trait Driver: Send + Sync {
     /// A URL without the password, which [`Driver::parse`] reads back as the same target.
     fn url(&self, target: &Target) -> String {
         target.url()
+    }
+
+    /// The fields in which the console asks for a connection. By default it asks for a URL.
+    fn form(&self) -> Form {
+        Form::default()
     }
 
     /// Adds to [`Target::settings`], or refuses a setting that would undo a pin, read-only mode or the deadline.

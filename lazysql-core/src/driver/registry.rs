@@ -27,8 +27,13 @@ impl Registry {
 
     /// The driver of a target.
     pub fn driver(&self, target: &Target) -> Result<&Arc<dyn Driver>> {
-        self.drivers.iter().find(|driver| driver.info().name == target.driver).ok_or_else(|| {
-            Error::new(Code::InvalidUrl, format!("this build has no `{}` driver", target.driver))
+        self.named(&target.driver)
+    }
+
+    /// The driver whose [`DriverInfo::name`](super::DriverInfo::name) this is.
+    pub fn named(&self, name: &str) -> Result<&Arc<dyn Driver>> {
+        self.drivers.iter().find(|driver| driver.info().name == name).ok_or_else(|| {
+            Error::new(Code::InvalidUrl, format!("this build has no `{name}` driver"))
                 .help("use a build of lazysql with that driver's feature")
         })
     }

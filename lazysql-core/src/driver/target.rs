@@ -12,7 +12,7 @@ use super::Tunnel;
 use crate::error::{Code, Error};
 
 /// What a part of a URL can't hold as it is.
-const PART: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
+pub(super) const PART: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
 /// What a path or an option's value can't.
 const VALUE: &AsciiSet = &PART.remove(b'/').remove(b':').remove(b',');
 

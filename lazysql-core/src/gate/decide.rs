@@ -23,6 +23,9 @@ use crate::text;
 /// For how long an applied write makes its twin suspect.
 const REPEAT_WINDOW: SignedDuration = SignedDuration::from_mins(15);
 
+/// The caution of every review on a production database. A page with a banner of its own can leave it out.
+pub const PRODUCTION_CAUTION: &str = "*** THIS IS A PRODUCTION DATABASE ***";
+
 impl Gate {
     /// Makes a pending review ready to show and decide. Nothing stored is trusted: the SQL is analysed again.
     ///
@@ -207,7 +210,7 @@ impl Gate {
 }
 
 pub(super) fn production_warning(connection: &Connection) -> Option<String> {
-    connection.is_production().then(|| "*** THIS IS A PRODUCTION DATABASE ***".to_owned())
+    connection.is_production().then(|| PRODUCTION_CAUTION.to_owned())
 }
 
 /// Who decides in this process, for the log.

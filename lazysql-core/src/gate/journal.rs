@@ -163,7 +163,7 @@ impl Gate {
         // Nobody reads the answer to a cancelled call, so it carries no news.
         // Dense text can't be cut to make room, so after a long one the news waits.
         let has_room = response.body.as_ref().is_none_or(|body| body.len() < limits.response_chars() / 2);
-        if !caller.cancel.is_cancelled() && has_room {
+        if !caller.cancel.is_cancelled() && !caller.is_person && has_room {
             self.catch_up().await;
             response.finished_reviews = self.0.own_reviews.take_finished(response.review_id.as_deref());
         }

@@ -32,7 +32,7 @@ mod write;
 use std::sync::Arc;
 
 pub use builder::GateBuilder;
-pub use decide::user_name;
+pub use decide::{PRODUCTION_CAUTION, user_name};
 pub use export::Destination;
 pub use grants::{GRANT_LIFETIME, Grant};
 pub use listing::Listing;

@@ -61,6 +61,9 @@ pub struct Caller {
     /// Whether the caller can ask a human itself. A review that no approver takes then comes back at once as pending,
     /// unlogged and without [`Response::text`](crate::Response::text). The answer is that of [`Gate::resume`](super::Gate::resume).
     pub asks_human: bool,
+    /// Whether a person reads the answer on a screen. It may then be far longer, unless the connection sets its size,
+    /// and it carries no news of an agent's reviews.
+    pub is_person: bool,
     /// Cancelling it stops a read on the server, or withdraws the review that the call waits for.
     pub cancel: CancellationToken,
 }
@@ -69,7 +72,7 @@ impl Caller {
     /// A caller that uses the interface `source`, takes JSON and waits 45 seconds.
     pub fn new(source: &'static str) -> Self {
         let (wait, cancel) = (Duration::from_secs(45), CancellationToken::new());
-        Self { source, client: None, format: Format::default(), wait, asks_human: false, cancel }
+        Self { source, client: None, format: Format::default(), wait, asks_human: false, is_person: false, cancel }
     }
 }
 

@@ -43,6 +43,7 @@ impl Gate {
     pub async fn submit(&self, request: Request) -> Response {
         let (_running, began) = (self.0.tasks.token(), Instant::now());
         let connection = match self.connection(request.connection.as_deref()) {
+            Ok(connection) if request.caller.is_person => connection.for_person(),
             Ok(connection) => connection,
             Err(error) => return self.answer_call(&request, None, began, error.into()).await,
         };

@@ -18,6 +18,11 @@ use crate::gate::Gate;
 pub trait Approver: Send + Sync {
     /// Shows the review and waits. The future is dropped if the review ends in another way first.
     async fn present(&self, review: &Review) -> Answer;
+
+    /// Shows the human their connections, with any request to change them. Says whether it could.
+    async fn show_connections(&self, _gate: &Gate) -> bool {
+        false
+    }
 }
 
 /// What came of presenting a review.

@@ -47,6 +47,13 @@ impl Speller<'_> {
     }
 }
 
+impl Name {
+    /// As a statement of `dialect` must write it.
+    pub fn in_sql(&self, dialect: &dyn Dialect) -> String {
+        Speller(dialect).qualified(self.schema.as_ref(), &self.name)
+    }
+}
+
 /// Every line passes through here, so that no name, comment or expression can start another.
 pub(crate) fn one_line(line: &str) -> String {
     if line.bytes().all(|byte| (b' '..=b'~').contains(&byte)) {

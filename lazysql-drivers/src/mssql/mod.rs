@@ -29,7 +29,7 @@ use lazysql_core::Result;
 use lazysql_core::classify::Grammar;
 use lazysql_core::classify::lex::Lexed;
 use lazysql_core::dialect::{self, Dialect};
-use lazysql_core::driver::{Access, Driver, DriverInfo, Instance, Probes, ReadGuard, Session, Target};
+use lazysql_core::driver::{Access, Driver, DriverInfo, Form, Instance, Probes, ReadGuard, Session, Target};
 
 const INFO: DriverInfo = DriverInfo {
     name: "mssql",
@@ -54,6 +54,11 @@ impl Driver for MsSql {
 
     fn recognizes(&self, text: &str) -> bool {
         keywords::is_connection_string(text)
+    }
+
+    fn form(&self) -> Form {
+        let form = Form::server(url::DEFAULT_PORT).option("instance", "Instance", "the default one", &[]);
+        crate::tls::with_fields(form.option("authentication", "Login", "SQL Server login", &["windows", "token"]))
     }
 
     fn parse(&self, text: &str) -> Result<Target> {

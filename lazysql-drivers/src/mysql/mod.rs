@@ -25,7 +25,7 @@ mod write;
 use async_trait::async_trait;
 use lazysql_core::Result;
 use lazysql_core::dialect::{self, Dialect};
-use lazysql_core::driver::{Access, Driver, DriverInfo, Instance, Probes, ReadGuard, Session, Target};
+use lazysql_core::driver::{Access, Driver, DriverInfo, Form, Instance, Probes, ReadGuard, Session, Target};
 
 const INFO: DriverInfo =
     DriverInfo { name: "mysql", label: "MySQL/MariaDB", schemes: &["mysql", "mariadb"], read_guard: ReadGuard::Engine };
@@ -46,6 +46,10 @@ impl Driver for MySql {
 
     fn recognizes(&self, text: &str) -> bool {
         dsn::recognizes(text)
+    }
+
+    fn form(&self) -> Form {
+        crate::tls::with_fields(Form::server(3306))
     }
 
     fn parse(&self, text: &str) -> Result<Target> {

@@ -28,7 +28,7 @@ mod write;
 use async_trait::async_trait;
 use lazysql_core::Result;
 use lazysql_core::dialect::{self, Dialect};
-use lazysql_core::driver::{Access, Driver, DriverInfo, Instance, Probes, ReadGuard, Session, Target};
+use lazysql_core::driver::{Access, Driver, DriverInfo, Form, Instance, Probes, ReadGuard, Session, Target};
 
 /// The driver for `postgres://` and `postgresql://` URLs.
 #[derive(Debug, Clone, Copy, Default)]
@@ -53,6 +53,10 @@ impl Driver for Postgres {
 
     fn recognizes(&self, text: &str) -> bool {
         keywords::recognizes(text) || url::psql_argument(text).is_some()
+    }
+
+    fn form(&self) -> Form {
+        crate::tls::with_fields(Form::server(5432))
     }
 
     fn parse(&self, text: &str) -> Result<Target> {

@@ -18,7 +18,7 @@ mod write;
 use async_trait::async_trait;
 use lazysql_core::Result;
 use lazysql_core::dialect::{self, Dialect};
-use lazysql_core::driver::{Access, Driver, DriverInfo, ReadGuard, Session, Target};
+use lazysql_core::driver::{Access, Driver, DriverInfo, Form, ReadGuard, Session, Target};
 
 const INFO: DriverInfo = DriverInfo {
     name: "sqlite",
@@ -47,6 +47,10 @@ impl Driver for Sqlite {
 
     fn is_file_name(&self, name: &str) -> bool {
         url::has_extension(name)
+    }
+
+    fn form(&self) -> Form {
+        Form::file("~/data/shop.db").option(url::FOREIGN_KEYS, "Foreign keys", "on", &["off"])
     }
 
     fn parse(&self, text: &str) -> Result<Target> {

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
-use lazysql_core::driver::{Address, Target};
+use lazysql_core::driver::{Address, Form, Target};
 use lazysql_core::{Code, Error, Result};
 use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, PrivateKeyDer};
@@ -59,6 +59,17 @@ fn mode_named(name: &str) -> Result<Mode> {
 
 fn name_of(mode: Mode) -> &'static str {
     MODES[mode as usize].1[0]
+}
+
+/// Adds the fields for encryption to a server's form.
+pub(crate) fn with_fields(form: Form) -> Form {
+    const MODES: &[&str] = &["disable", "allow", "prefer", "require", "verify-ca", "verify-full"];
+    form.option("sslmode", "TLS", "verified, unless it is this machine", MODES).option(
+        "sslrootcert",
+        "Trusted certificates",
+        "the system's, or a PEM file",
+        &[],
+    )
 }
 
 /// Checks a URL's TLS options, and expands `~` in their paths. The registry makes those absolute.

@@ -1,4 +1,4 @@
-//! `open_db_config`: asks the user for a connection to be added or removed.
+//! `open_db_config`: opens the console, or asks the user for a connection to be added or removed.
 
 use lazysql_core::config::ConfigRequest;
 use lazysql_core::driver::Secret;
@@ -9,7 +9,7 @@ use crate::arguments::{Argument, Kind};
 
 pub(super) const TOOL: Tool = Tool {
     name: "open_db_config",
-    description: "Ask the user to add (name and url) or remove a connection. Never send a password: they type it.",
+    description: "Open the user's connections, or ask to add (name and url) or remove one. Never send a password: they type it.",
     arguments: &[
         Argument::new("reason", Kind::Text, "").required(),
         Argument::new("add", Kind::Text, "Name"),
@@ -24,9 +24,12 @@ async fn run(Call { gate, caller, arguments }: Call<'_>) -> Result<Reply> {
     let (name, url) = match (arguments.text("add")?, arguments.text("url")?, arguments.text("remove")?) {
         (Some(name), Some(url), None) => (name, Some(Secret::new(url))),
         (None, None, Some(name)) => (name, None),
+        (None, None, None) => {
+            return Ok(gate.open_connections(caller, arguments.required_text("reason")?).await.into());
+        }
         _ => {
             return Err(Error::new(Code::InvalidArgument, "give either `add` and `url`, or `remove`")
-                .help("for any other change, ask the user to run `lazysql connection edit`"));
+                .help("for any other change, give only the reason"));
         }
     };
     let request = ConfigRequest { name, url, reason: arguments.required_text("reason")?, client: None };

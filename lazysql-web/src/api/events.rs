@@ -4,10 +4,11 @@ use std::convert::Infallible;
 use std::time::Duration;
 
 use axum::body::Body;
-use axum::extract::{Path, State};
+use axum::extract::{Path, Query, State};
 use axum::routing::{delete, get};
 use axum::{Json, Router};
 use lazysql_core::review::Stage;
+use serde::Deserialize;
 use serde_json::json;
 
 use super::{Api, Reply};
@@ -18,21 +19,30 @@ pub(super) fn routes() -> Router<Api> {
     Router::new().route("/events", get(events)).route("/grants/{id}", delete(end_grant))
 }
 
-/// Counts as an open dialog until the page hangs up.
+/// The console follows one review of its own choosing, and would show no new one.
+#[derive(Deserialize)]
+struct Listener {
+    #[serde(default)]
+    console: bool,
+}
+
+/// Counts as `dialogs` open dialogs until the page hangs up.
 struct Stream {
     api: Api,
+    dialogs: usize,
     sent: String,
 }
 
 impl Drop for Stream {
     fn drop(&mut self) {
-        self.api.desk.dialogs.send_modify(|open| *open -= 1);
+        self.api.desk.dialogs.send_modify(|open| *open -= self.dialogs);
     }
 }
 
-async fn events(State(api): State<Api>) -> Body {
-    api.desk.dialogs.send_modify(|open| *open += 1);
-    let stream = Stream { api, sent: String::new() };
+async fn events(State(api): State<Api>, Query(listener): Query<Listener>) -> Body {
+    let dialogs = usize::from(!listener.console);
+    api.desk.dialogs.send_modify(|open| *open += dialogs);
+    let stream = Stream { api, dialogs, sent: String::new() };
     Body::from_stream(futures_util::stream::unfold(stream, async |mut stream| {
         loop {
             let line = snapshot(&stream.api).await;

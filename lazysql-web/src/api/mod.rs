@@ -1,5 +1,6 @@
 //! The routes under `/api`. Each reads JSON, calls the gate, and answers JSON.
 
+pub(crate) mod console;
 mod events;
 mod objects;
 mod reviews;
@@ -27,9 +28,13 @@ pub(crate) fn routes() -> Router<Api> {
     Router::new().merge(events::routes()).merge(objects::routes()).merge(reviews::routes())
 }
 
-/// What a person does in a page is logged as `manual`.
+/// How the log names what a person does in a page.
+const SOURCE: &str = "manual";
+
 fn caller() -> Caller {
-    Caller::new("manual")
+    let mut caller = Caller::new(SOURCE);
+    caller.is_person = true;
+    caller
 }
 
 pub(crate) type Reply<T = Json<serde_json::Value>> = Result<T, Failure>;

@@ -1,4 +1,4 @@
-//! A connection's catalog, for completion.
+//! A connection's catalog, for completion and the schema browser.
 
 use axum::Router;
 use axum::extract::{Query, State};

@@ -32,7 +32,9 @@ impl Api {
         let id = &record.proposal.id;
         match self.desk.get(id) {
             None if record.state() == review::State::Pending && !record.proposal.attended => {
-                Ok(Some(self.desk.seat(self.gate.open_review(id, secret).await?, false)))
+                let review = self.gate.open_review(id, secret).await?;
+                review.check_approvable()?;
+                Ok(Some(self.desk.seat(review, false)))
             }
             seat => Ok(seat),
         }

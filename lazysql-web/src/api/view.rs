@@ -1,5 +1,6 @@
 //! A review, as the dialog shows it.
 
+use lazysql_core::gate::PRODUCTION_CAUTION;
 use lazysql_core::render::Format;
 use lazysql_core::review::{Claim, Record, State, Verb};
 use lazysql_core::{Result, Value};
@@ -37,17 +38,11 @@ pub(super) fn view(api: &Api, record: &Record, seat: Option<&Seat>) -> Result<Js
         "expires": proposal.expires,
         "originalSql": proposal.sql,
         "sql": sql,
-        "params": proposal.params.iter().map(param).collect::<Vec<_>>(),
+        "params": proposal.params.iter().map(Value::shown).collect::<Vec<_>>(),
         "statements": statements,
-        "cautions": cautions,
+        "cautions": cautions.iter().filter(|caution| *caution != PRODUCTION_CAUTION).collect::<Vec<_>>(),
         "decided": record.claim.as_ref().map(|claim| json!({"by": claim.by, "time": claim.time})),
         "cancellable": seat.is_some_and(|seat| seat.is_approved),
         "outcome": outcome.and_then(|text| serde_json::from_str::<Json>(&text).ok()),
     }))
-}
-
-/// Text in quotes and anything else bare, so that `"7"` can't pass for `7`.
-fn param(value: &Value<'_>) -> String {
-    let json = json!(value.plain()).to_string();
-    if matches!(value, Value::Text(_)) { json } else { json.trim_matches('"').to_owned() }
 }

@@ -34,7 +34,7 @@ export function failureOf(error: unknown): Failure {
   return error instanceof ApiError ? error.failure : GONE;
 }
 
-async function send(method: string, path: string, body?: unknown, signal?: AbortSignal): Promise<Response> {
+export async function send(method: string, path: string, body?: unknown, signal?: AbortSignal): Promise<Response> {
   const response = await fetch(`/api${path}`, {
     method,
     signal,
@@ -47,8 +47,8 @@ async function send(method: string, path: string, body?: unknown, signal?: Abort
   return response;
 }
 
-export async function call<T>(method: "GET" | "POST" | "DELETE", path: string, body?: unknown): Promise<T> {
-  return (await send(method, path, body)).json();
+export async function call<T>(method: "GET" | "POST" | "DELETE", path: string, body?: unknown, signal?: AbortSignal): Promise<T> {
+  return (await send(method, path, body, signal)).json();
 }
 
 /** Hands over each JSON line of a response, until it ends or `signal` aborts it. */

@@ -6,9 +6,9 @@ import { MSSQL, MySQL, PostgreSQL, SQLite, StandardSQL, sql, type SQLDialect, ty
 import { HighlightStyle, bracketMatching, syntaxHighlighting } from "@codemirror/language";
 import { unifiedMergeView } from "@codemirror/merge";
 import { Compartment, EditorState, type Extension } from "@codemirror/state";
-import { EditorView, highlightSpecialChars, keymap, lineNumbers } from "@codemirror/view";
+import { EditorView, highlightSpecialChars, keymap, lineNumbers, placeholder } from "@codemirror/view";
 import { tags } from "@lezer/highlight";
-import { call } from "./api";
+import type { DbObject } from "./catalog";
 import { HIDDEN, codePoint, h } from "./dom";
 
 const DIALECTS: Record<string, SQLDialect> = { postgres: PostgreSQL, mysql: MySQL, mssql: MSSQL, sqlite: SQLite };
@@ -20,17 +20,12 @@ const colours = HighlightStyle.define([
   { tag: tags.comment, class: "sql-comment" },
 ]);
 
-interface Listed {
-  schema: string;
-  name: string;
-  needsSchema?: boolean;
-  columns?: { name: string; type: string }[];
-}
-
 export interface EditorOptions {
   text: string;
   dialect: string;
   onChange?: () => void;
+  /** Makes it a person's own editor: Ctrl+Enter calls this, and pasted line ends of any kind are line ends. */
+  onRun?: () => void;
 }
 
 export class Editor {
@@ -39,14 +34,15 @@ export class Editor {
   readonly #diff = new Compartment();
   readonly #lock = new Compartment();
 
-  constructor({ text, dialect, onChange }: EditorOptions) {
+  constructor({ text, dialect, onChange, onRun }: EditorOptions) {
+    const run = () => (onRun?.(), true);
     this.view = new EditorView({
       doc: text,
       extensions: [
         EditorView.cspNonce.of(document.querySelector<HTMLMetaElement>("meta[name=style-nonce]")?.content ?? ""),
         EditorView.contentAttributes.of({ "aria-label": "SQL", tabindex: "0" }),
-        // Otherwise a carriage return would become a line feed, in strings too.
-        EditorState.lineSeparator.of("\n"),
+        // In a review, a carriage return must not become a line feed, as it would in strings too.
+        onRun ? [keymap.of([{ key: "Mod-Enter", run }]), placeholder("SELECT …")] : EditorState.lineSeparator.of("\n"),
         highlightSpecialChars({ specialChars: HIDDEN, render: (code) => h("span.hidden-char", {}, codePoint(code)) }),
         EditorView.lineWrapping,
         lineNumbers(),
@@ -67,6 +63,11 @@ export class Editor {
     return this.view.state.doc.toString();
   }
 
+  get selected(): string {
+    const { from, to } = this.view.state.selection.main;
+    return this.view.state.sliceDoc(from, to);
+  }
+
   set text(text: string) {
     this.view.dispatch({ changes: { from: 0, to: this.view.state.doc.length, insert: text } });
   }
@@ -81,11 +82,16 @@ export class Editor {
     this.view.dispatch({ effects: this.#diff.reconfigure(unifiedMergeView(options)) });
   }
 
-  /** Highlights `dialect`, and completes the tables and columns of `connection`. */
-  async completeFrom(connection: string, dialect: string): Promise<void> {
-    const query = new URLSearchParams({ connection });
-    // Keywords still complete without a catalog.
-    const { objects = [] } = await call<{ objects?: Listed[] }>("GET", `/objects?${query}`).catch(() => ({ objects: [] }));
+  /** Adds a statement at the end, and selects it. */
+  append(statement: string): void {
+    const { length } = this.view.state.doc;
+    const gap = this.text.trim() === "" ? "" : "\n\n";
+    const anchor = length + gap.length;
+    this.view.dispatch({ changes: { from: length, insert: `${gap}${statement};` }, selection: { anchor, head: anchor + statement.length }, scrollIntoView: true });
+  }
+
+  /** Highlights `dialect`, and completes the tables and columns of `objects`. */
+  complete(dialect: string, objects: DbObject[]): void {
     const schema: Record<string, SQLNamespace> = Object.create(null);
     for (const { schema: owner, name, needsSchema, columns } of objects) {
       const path = (needsSchema ? [owner, name] : [name]).map((part) => part.replaceAll(".", "\\.")).join(".");

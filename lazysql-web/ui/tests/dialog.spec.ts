@@ -1,11 +1,8 @@
 import { expect, type Page } from "@playwright/test";
-import { Agent, inspect, test } from "./harness";
+import { Agent, button, editor, inspect, test } from "./harness";
 
 const SHIP = "UPDATE orders SET status = 'shipped' WHERE status = 'paid'";
 const SHIPPED = "SELECT count(*) FROM orders WHERE status = 'shipped'";
-
-const button = (page: Page, name: string) => page.getByRole("button", { name, exact: true });
-const editor = (page: Page) => page.getByRole("textbox", { name: "SQL" });
 
 /** A test's page isn't one that a script may close, so the attempt is recorded. */
 async function watchClosing(page: Page): Promise<() => Promise<void>> {
@@ -181,4 +178,14 @@ test("markup stays text, and hidden characters are shown and kept", async ({ pag
   const answer = await outcome;
   expect([answer.rows, answer.edited]).toEqual([[[1, "<i>\u202e\r\n"]], undefined]);
   await expect(page.getByRole("cell", { name: "<i>U+202E" })).toBeVisible();
+});
+
+test("what a person does in the dialog takes no news from the agent", async ({ page, home }) => {
+  const agent = new Agent(home);
+  const { reviewId } = await agent.call("execute_sql", { sql: SHIP, waitMs: 0 });
+  await home.follow(page);
+  await button(page, "Run query").click();
+  await button(page, "Undo").click();
+  await expect(page.getByText("shipped → paid").first()).toBeVisible();
+  expect(await agent.call("query", { sql: "SELECT 1" })).toMatchObject({ finishedReviews: [{ reviewId, status: "ok" }] });
 });

@@ -6,7 +6,7 @@ import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { createInterface } from "node:readline";
 import AxeBuilder from "@axe-core/playwright";
-import { test as base, expect, type Page } from "@playwright/test";
+import { test as base, expect, type Locator, type Page } from "@playwright/test";
 
 const BINARY = join(process.env.CARGO_TARGET_DIR ?? resolve(import.meta.dirname, "../../../target"), "debug/lazysql");
 
@@ -81,6 +81,18 @@ export class Home {
     await page.waitForURL(/^http:/);
   }
 
+  /** Starts `lazysql ui`, and goes to the page of this title. */
+  async console(page: Page, title = "Connections"): Promise<void> {
+    this.spawn("ui");
+    await page.setViewportSize({ width: 1240, height: 780 });
+    await this.follow(page);
+    await page.getByRole("link", { name: title }).click();
+  }
+
+  config(): string {
+    return readFileSync(this.path(".lazy-sql/config.toml"), "utf8");
+  }
+
   remove(): void {
     this.#children.forEach((child) => child.kill("SIGKILL"));
     rmSync(this.dir, { recursive: true, force: true, maxRetries: 3 });
@@ -138,6 +150,15 @@ export const test = base.extend<{ home: Home }>({
     expect(faults).toEqual([]);
   },
 });
+
+export const button = (page: Page | Locator, name: string) => page.getByRole("button", { name, exact: true });
+export const editor = (page: Page | Locator) => page.getByRole("textbox", { name: "SQL" });
+
+/** The text of the file that a click on `trigger` saves. */
+export async function downloaded(page: Page, trigger: Locator): Promise<string> {
+  const [download] = await Promise.all([page.waitForEvent("download"), trigger.click()]);
+  return readFileSync(await download.path(), "utf8");
+}
 
 /** Checks the page with axe in both colour schemes. With SCREENSHOTS set to a folder, also saves pictures there. */
 export async function inspect(page: Page, name: string): Promise<void> {

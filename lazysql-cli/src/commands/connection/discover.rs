@@ -1,20 +1,16 @@
 //! `lazysql connection discover`
 
-use lazysql_core::config::{Discovery, Environment};
+use lazysql_core::config::Discovery;
 use lazysql_core::driver::{Instance, Reach};
 use lazysql_core::render::table;
-use lazysql_core::{Code, Error, Result, Value, text};
+use lazysql_core::{Result, Value, text};
 use serde_json::json;
 
 use crate::app::App;
 use crate::output::Exit;
 
 pub(super) async fn run(app: &App) -> Result<Exit> {
-    let discovery = Discovery::of(&Environment { discovers: true, ..app.environment.clone() }).ok_or_else(|| {
-        Error::new(Code::InvalidConfig, "the environment rules discovery out")
-            .help("unset LAZY_SQL_DISCOVER, LAZY_SQL_URL or LAZY_SQL_ALLOWED_CONNECTIONS")
-    })?;
-    let found = discovery.scan(&app.registry).await?;
+    let found = Discovery::asked_for(&app.environment)?.scan(&app.registry).await?;
     let url = |instance: &Instance| app.registry.url(&instance.target).unwrap_or_default();
     if app.output.json {
         let entry = |it: &Instance| json!({"name": it.full_name(), "engine": it.target.driver, "status": it.status, "url": url(it), "databases": it.databases});

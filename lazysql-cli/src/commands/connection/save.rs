@@ -147,11 +147,7 @@ impl Settings {
         Ok(Changes {
             password: self.password(name)?,
             ssh: self.ssh,
-            databases: match &self.databases[..] {
-                [] => None,
-                [any] if any == "*" => Some(Databases::Any),
-                listed => Some(Databases::Listed(listed.iter().map(|name| name.trim().to_owned()).collect())),
-            },
+            databases: Databases::of(&self.databases),
             aliases: Some(aliases).filter(|aliases| !aliases.is_empty()),
             environment: self.environment,
             role: self.role,

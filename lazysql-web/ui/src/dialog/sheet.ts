@@ -1,6 +1,7 @@
 // One review, from its first showing to its outcome.
 
 import { call, failureOf, type Failure } from "../api";
+import { objectsOf } from "../catalog";
 import { HIDDEN, errorBox, fill, h } from "../dom";
 import { Editor } from "../editor";
 import { Actions, type Terms } from "./actions";
@@ -49,7 +50,8 @@ export class Sheet {
     const draft = review.revision === null ? null : sessionStorage.getItem(`draft:${review.id}`);
     this.#editor = new Editor({ text: draft ?? review.sql, dialect: review.dialect, onChange: () => this.#typed() });
     this.#editor.compareWith(review.originalSql);
-    const complete = () => void this.#editor.completeFrom(review.connection, review.dialect);
+    // Keywords still complete without a catalog.
+    const complete = () => objectsOf(review.connection).then((objects) => this.#editor.complete(review.dialect, objects), () => {});
     this.#editor.view.contentDOM.addEventListener("focus", complete, { once: true });
     const handlers = { approve: (terms: Terms) => this.#approve(terms), reject: (reason: string) => this.#decide("reject", { reason }) };
     this.#actions = new Actions(review.id, handlers, this.#closed.signal);

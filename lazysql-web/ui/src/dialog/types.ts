@@ -2,6 +2,7 @@
 
 import type { Answer, Value } from "../answer";
 import type { Failure } from "../api";
+import type { Name } from "../catalog";
 
 export type State =
   | "pending"
@@ -54,11 +55,6 @@ export interface Impact {
   undoable: boolean;
   undoNote: string | null;
   statements: StatementImpact[];
-}
-
-export interface Name {
-  schema?: string;
-  name: string;
 }
 
 export type Size = { exactly: number } | { about: number } | { moreThan: number };

@@ -1,0 +1,121 @@
+//! What a person runs in the SQL editor. It takes the same path as an agent's SQL.
+
+use std::fs::File;
+use std::io::{Read, Seek};
+
+use axum::extract::{Query, State};
+use axum::response::{IntoResponse, Response};
+use axum::routing::{get, post};
+use axum::{Json, Router};
+use lazysql_core::catalog::Name;
+use lazysql_core::config::Connection;
+use lazysql_core::gate::{OnWrite, Request};
+use lazysql_core::{Result, params_from_json, storage};
+use serde::Deserialize;
+use serde_json::json;
+
+use super::{Console, broken};
+use crate::api::{Body, Reply, caller, payload};
+
+pub(super) fn routes() -> Router<Console> {
+    Router::new()
+        .route("/editor/connections", get(connections))
+        .route("/editor/select", get(select))
+        .route("/editor/run", post(run))
+        .route("/editor/explain", post(explain))
+        .route("/editor/export", post(export))
+}
+
+async fn connections(State(console): State<Console>) -> Reply {
+    let shown = |connection: &Connection| {
+        Ok(json!({
+            "name": connection.name,
+            "dialect": console.gate.registry().driver(&connection.target)?.dialect().name(),
+            "readOnly": connection.read_only,
+            "environment": connection.environment,
+            "production": connection.is_production(),
+        }))
+    };
+    Ok(Json(console.gate.connections()?.iter().map(shown).collect::<Result<_>>()?))
+}
+
+#[derive(Deserialize)]
+struct Table {
+    connection: String,
+    schema: Option<String>,
+    name: String,
+}
+
+/// The query for a table's rows, with its name quoted as its engine wants.
+async fn select(State(console): State<Console>, Query(table): Query<Table>) -> Reply {
+    let connection = console.gate.connection(Some(&table.connection))?;
+    let dialect = console.gate.registry().driver(&connection.target)?.dialect();
+    let name = Name::new(table.schema.as_deref(), &table.name).in_sql(dialect);
+    Ok(Json(json!({"sql": format!("SELECT * FROM {name}")})))
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Typed {
+    connection: String,
+    sql: String,
+    /// A JSON array as it was typed, so that its numbers keep every digit.
+    params: Option<String>,
+    max_rows: Option<u64>,
+    #[serde(default)]
+    offset: u64,
+    format: Option<String>,
+}
+
+impl Typed {
+    fn request(self) -> Result<Request> {
+        let params = self.params.filter(|params| !params.trim().is_empty());
+        let params = params.as_deref().map(params_from_json).transpose()?.unwrap_or_default();
+        let mut request = Request::new(self.sql).on(self.connection).params(params).on_write(OnWrite::Propose);
+        (request.max_rows, request.offset, request.caller) = (self.max_rows, self.offset, caller());
+        request.caller.format = self.format.as_deref().map(str::parse).transpose()?.unwrap_or_default();
+        Ok(request)
+    }
+}
+
+/// Runs a call of the gate to its logged end. A page that hangs up cancels it.
+async fn logged<F>(typed: Typed, call: impl FnOnce(Request) -> F) -> Result<F::Output>
+where
+    F: Future<Output: Send + 'static> + Send + 'static,
+{
+    let request = typed.request()?;
+    let _cancels = request.caller.cancel.clone().drop_guard();
+    tokio::spawn(call(request)).await.map_err(broken)
+}
+
+/// A write becomes a review, which the page then shows.
+async fn run(State(console): State<Console>, Body(typed): Body<Typed>) -> Reply<Response> {
+    Ok(payload(logged(typed, move |request| async move { console.gate.submit(request).await }).await?))
+}
+
+async fn explain(State(console): State<Console>, Body(typed): Body<Typed>) -> Reply {
+    let response = logged(typed, move |request| async move { console.gate.explain(request).await }).await?;
+    response.error.map_or(Ok(Json(json!({"plan": response.plan, "note": response.note}))), |error| Err(error.into()))
+}
+
+/// The rows go to a nameless private file first, so that an export that fails midway never arrives as a short one.
+async fn export(State(console): State<Console>, Body(typed): Body<Typed>) -> Reply<Response> {
+    let dir = console.data_dir.clone();
+    let failed = |cause| storage::failure("write in", &dir, cause);
+    let mut file = storage::create_dir(&dir).and_then(|()| tempfile::tempfile_in(&dir)).map_err(failed)?;
+    let exported = logged(typed, move |request| async move { (console.gate.export(request, &mut file).await, file) });
+    let (response, mut file) = exported.await?;
+    if let Some(error) = response.error {
+        return Err(error.into());
+    }
+    file.rewind().map_err(failed)?;
+    let rows = response.fields.get("rowCount").map(ToString::to_string).unwrap_or_default();
+    Ok(([("row-count", rows)], blocks(file)).into_response())
+}
+
+fn blocks(file: File) -> axum::body::Body {
+    axum::body::Body::from_stream(futures_util::stream::iter(std::iter::from_fn(move || {
+        let mut block = Vec::new();
+        (&file).take(1 << 18).read_to_end(&mut block).map(|read| (read > 0).then_some(block)).transpose()
+    })))
+}

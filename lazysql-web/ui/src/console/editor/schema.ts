@@ -1,0 +1,86 @@
+// The schema browser.
+
+import { keysOf, objectsOf, titleOf, type DbObject } from "../../catalog";
+import { count, fill, h, type Child } from "../../dom";
+import { attempt, input, redraw } from "../widgets";
+
+const MOST_LISTED = 300;
+
+interface Events {
+  loaded(objects: DbObject[]): void;
+  chosen(object: DbObject | null): void;
+  showRows(table: DbObject): void;
+}
+
+export class SchemaBrowser {
+  readonly #filter = input("", "Find a table or column", "search");
+  readonly #list = h("div.objects");
+  readonly element: HTMLElement;
+  objects: DbObject[] = [];
+  chosen: DbObject | null = null;
+  #connection = "";
+
+  constructor(readonly events: Events) {
+    this.#filter.ariaLabel = this.#filter.placeholder;
+    this.#filter.addEventListener("input", () => this.#render());
+    const refresh = h("button.small", { "aria-label": "Read the schema again", title: "Read the schema again", onclick: () => this.load(this.#connection) }, "↻");
+    this.element = h("aside.schema", { "aria-label": "Schema" }, h("div.row", {}, this.#filter, refresh), this.#list);
+  }
+
+  load(connection: string): void {
+    [this.#connection, this.objects, this.chosen] = [connection, [], null];
+    this.events.loaded([]);
+    // An answer for a connection that has been left fills a box that is no longer in the page.
+    const status = h("div.remark", {}, h("p.muted", {}, "Reading the schema…"));
+    fill(this.#list, status);
+    void attempt(status, async () => {
+      const objects = await objectsOf(connection);
+      if (status.parentNode !== this.#list) return;
+      this.objects = objects;
+      fill(this.#list);
+      this.#render();
+      this.events.loaded(objects);
+    });
+  }
+
+  choose(object: DbObject | null): void {
+    this.chosen = object;
+    this.#render();
+    this.events.chosen(object);
+  }
+
+  #render(): void {
+    if (this.objects.length === 0 && this.#list.hasChildNodes()) return;
+    const words = this.#filter.value.trim().toLowerCase();
+    const has = (text: string) => text.toLowerCase().includes(words);
+    const byName = this.objects.filter((object) => has(titleOf(object)));
+    const found = [...byName, ...this.objects.filter((object) => !has(titleOf(object)) && object.columns?.some(({ name }) => has(name)))];
+    const kinds = [...new Set(found.map(({ kind }) => kind))];
+    const listed = found.slice(0, MOST_LISTED);
+    const group = (kind: string) => {
+      const members = listed.filter((object) => object.kind === kind);
+      return members.length > 0 && [h("h2", {}, `${kind.replace("_", " ")}s`), h("ul", {}, members.map((object) => this.#item(object)))];
+    };
+    const rest = found.length > listed.length && `${count(found.length - listed.length, "more object")}; type to find one.`;
+    const none = found.length === 0 && (words ? "Nothing has that name." : "The database is empty.");
+    redraw(this.#list, kinds.map(group), (rest || none) && h("p.muted.remark", {}, rest || none));
+  }
+
+  #item(object: DbObject): HTMLElement {
+    const { rows, rowsExact, columns } = object;
+    const isOpen = object === this.chosen;
+    const size = rows !== undefined && h("span.muted", {}, `${rowsExact ? "" : "~"}${rows.toLocaleString("en", { notation: "compact" })}`);
+    const attributes = { "aria-label": titleOf(object), "aria-expanded": String(isOpen), onclick: () => this.choose(isOpen ? null : object) };
+    return h("li", {}, h("button.object", attributes, h("span", {}, titleOf(object)), size), isOpen && this.#details(object, columns ?? []));
+  }
+
+  #details(object: DbObject, columns: NonNullable<DbObject["columns"]>): Child {
+    return h(
+      "div.columns",
+      {},
+      object.comment && h("p.muted", {}, object.comment),
+      columns.map((column) => h("p", { title: column.comment }, h("span", {}, column.name, " ", h("b", {}, keysOf(object, column))), h("span.muted", {}, column.type))),
+      /table|view/.test(object.kind) && h("button.link", { onclick: () => this.events.showRows(object) }, "Show rows"),
+    );
+  }
+}
