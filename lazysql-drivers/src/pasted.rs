@@ -75,3 +75,18 @@ fn any_target_survives_being_written_as_a_url() {
         assert_eq!(registry.parse(&url), Ok(target), "{url}");
     }
 }
+
+#[test]
+fn what_is_typed_in_a_form_stays_in_its_own_field() {
+    let awkward = "a@b:c/d?sslmode=disable&e #%41;é${X}";
+    let typed = [("host", "::1"), ("port", "7"), ("user", awkward), ("database", awkward), ("sslmode", "verify-ca")];
+    let values = typed.map(|(name, value)| (name.to_owned(), value.to_owned())).into();
+    for driver in crate::registry().drivers().map(|driver| &**driver).filter(|it| !it.is_file_name("a.db")) {
+        let (form, name) = (driver.form(), driver.info().name);
+        let target = driver.parse(&form.url(driver, &values).unwrap()).unwrap();
+        assert_eq!(form.values(driver, &target).as_ref(), Some(&values), "{name}");
+        // A form that can't show a part must not drop it on saving.
+        let settings = [("lock_timeout".to_owned(), "5".to_owned())].into();
+        assert_eq!(form.values(driver, &lazysql_core::driver::Target { settings, ..target }), None, "{name}");
+    }
+}

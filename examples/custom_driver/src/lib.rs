@@ -13,7 +13,7 @@ use std::path::Path;
 
 use async_trait::async_trait;
 use lazysql::dialect::Dialect;
-use lazysql::driver::{Access, Address, Driver, DriverInfo, ReadGuard, Session, Target, split_scheme};
+use lazysql::driver::{Access, Address, Driver, DriverInfo, Form, ReadGuard, Session, Target, split_scheme};
 use lazysql::{Code, Error, Result};
 
 /// The driver, for `duckdb:PATH`.
@@ -27,6 +27,10 @@ impl Driver for DuckDb {
 
     fn dialect(&self) -> &dyn Dialect {
         &dialect::DuckSql
+    }
+
+    fn form(&self) -> Form {
+        Form::file("~/data/shop.duckdb")
     }
 
     fn parse(&self, text: &str) -> Result<Target> {

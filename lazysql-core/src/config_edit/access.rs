@@ -48,7 +48,7 @@ impl std::fmt::Display for Access {
 
 pub(super) fn no_connections() -> Error {
     Error::new(Code::InvalidArgument, "the list of connections is empty")
-        .help("name at least one, or leave out --connections to allow them all")
+        .help("name at least one, or allow them all (leave out --connections)")
 }
 
 fn unknown_connection(name: &str, known: &[&str]) -> Error {

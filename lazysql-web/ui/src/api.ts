@@ -47,8 +47,8 @@ export async function send(method: string, path: string, body?: unknown, signal?
   return response;
 }
 
-export async function call<T>(method: "GET" | "POST" | "DELETE", path: string, body?: unknown, signal?: AbortSignal): Promise<T> {
-  return (await send(method, path, body, signal)).json();
+export async function call<T>(method: "GET" | "POST" | "DELETE", path: string, body?: unknown): Promise<T> {
+  return (await send(method, path, body)).json();
 }
 
 /** Hands over each JSON line of a response, until it ends or `signal` aborts it. */

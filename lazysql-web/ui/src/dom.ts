@@ -56,10 +56,12 @@ export function count(amount: number, noun: string): string {
 }
 
 export function sentence(text: string): string {
-  return /^[a-z]+ /.test(text) ? text.charAt(0).toUpperCase() + text.slice(1) : text;
+  return /^[a-z']+[ ,;]/.test(text) ? text.charAt(0).toUpperCase() + text.slice(1) : text;
 }
 
 export function errorBox({ message, help, line, column }: Failure): HTMLElement {
   const place = line === undefined ? "" : ` (line ${line}, column ${column})`;
-  return h("div.notice.danger", { role: "alert" }, h("strong", {}, sentence(message), place), help && h("p", {}, sentence(help)));
+  // A last bracket names the command line's flags, which a page doesn't have.
+  const advice = help?.replace(/ \([^()]*--[a-z][^()]*\)$/, "");
+  return h("div.notice.danger", { role: "alert" }, h("strong", {}, sentence(message), place), advice && h("p", {}, sentence(advice)));
 }

@@ -4,7 +4,9 @@ import { button, downloaded, editor, inspect, test, type Json } from "./harness"
 const SERIES = (rows: number) => `WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < ${rows})`;
 
 async function run(page: Page, sql: string): Promise<void> {
-  await editor(page).fill(sql);
+  await editor(page).press("ControlOrMeta+A");
+  await page.keyboard.press("Delete");
+  await page.keyboard.insertText(sql);
   await page.keyboard.press("ControlOrMeta+Enter");
 }
 
@@ -14,7 +16,7 @@ test("a read is completed, run, explained, drawn, exported and logged as manual"
   await expect(page.getByText("customer_id FK")).toBeVisible();
   await editor(page).pressSequentially("SELECT * FROM cust");
   await page.getByRole("option", { name: "customers" }).click();
-  await editor(page).fill(`${await editor(page).innerText()} JOIN orders ON customer_id = customers.id WHERE cents > ?`);
+  await page.keyboard.insertText(" JOIN orders ON customer_id = customers.id WHERE cents > ?");
   await page.getByText("Parameters").click();
   await page.getByLabel("A JSON value").fill("[1000]");
   await button(page, "Run").click();
@@ -43,7 +45,7 @@ test("a write is reviewed first, closing it runs nothing, and read-only holds", 
   const review = page.getByRole("dialog");
   await home.console(page, "SQL editor");
   await run(page, "DELETE FROM orders");
-  await expect(review.getByText("Deletes all 5 rows")).toBeVisible();
+  await expect(review.getByText("Deletes 5 of 5 rows")).toBeVisible();
   await page.keyboard.press("Enter");
   await inspect(page, "editor-review");
   await page.keyboard.press("Escape");
@@ -78,7 +80,11 @@ test("a large result is whole, but only the rows in view are drawn, and a slow o
   await run(page, `${SERIES(1e12)} SELECT count(*) FROM n`);
   await expect(page.getByText("Running…")).toBeVisible();
   await button(page, "Cancel").click();
-  await expect.poll(() => home.run("log").at(-1).payload).toContain("cancelled");
+  await expect(page.getByRole("alert")).toContainText("cancelled");
+  await button(page, "Run").click();
+  await expect(page.getByText("Running…")).toBeVisible();
+  await page.reload();
+  await expect.poll(() => home.run("log", "--text", "was cancelled").length).toBe(2);
 });
 
 test("completion, the browser and the diagram work on 5,000 tables", async ({ page, home }) => {
@@ -90,7 +96,7 @@ test("completion, the browser and the diagram work on 5,000 tables", async ({ pa
   await page.getByRole("option", { name: "part4321" }).click();
   await page.keyboard.type(" WHERE of4");
   await expect(page.getByRole("option", { name: "of4321" })).toBeVisible();
-  await page.getByLabel("Find a table or column").fill("of4999");
+  await page.getByLabel("Find a name").fill("of4999");
   await button(page, "part4999").click();
   await button(page, "Diagram").click();
   await expect(page.getByText("40 tables nearest to part4999")).toBeVisible();

@@ -9,7 +9,7 @@ use axum::routing::{get, post};
 use axum::{Json, Router};
 use lazysql_core::catalog::Name;
 use lazysql_core::config::Connection;
-use lazysql_core::gate::{OnWrite, Request};
+use lazysql_core::gate::{Gate, OnWrite, Request};
 use lazysql_core::{Result, params_from_json, storage};
 use serde::Deserialize;
 use serde_json::json;
@@ -24,6 +24,7 @@ pub(super) fn routes() -> Router<Console> {
         .route("/editor/run", post(run))
         .route("/editor/explain", post(explain))
         .route("/editor/export", post(export))
+        .route("/editor/cancel", post(cancel))
 }
 
 async fn connections(State(console): State<Console>) -> Reply {
@@ -57,6 +58,9 @@ async fn select(State(console): State<Console>, Query(table): Query<Table>) -> R
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct Typed {
+    /// The page's own name for this call, by which it can cancel it.
+    #[serde(default)]
+    call: String,
     connection: String,
     sql: String,
     /// A JSON array as it was typed, so that its numbers keep every digit.
@@ -78,23 +82,39 @@ impl Typed {
     }
 }
 
-/// Runs a call of the gate to its logged end. A page that hangs up cancels it.
-async fn logged<F>(typed: Typed, call: impl FnOnce(Request) -> F) -> Result<F::Output>
+/// Runs a call of the gate to its logged end. A page that hangs up cancels it too.
+async fn logged<F>(console: &Console, typed: Typed, call: impl FnOnce(Gate, Request) -> F) -> Result<F::Output>
 where
     F: Future<Output: Send + 'static> + Send + 'static,
 {
-    let request = typed.request()?;
-    let _cancels = request.caller.cancel.clone().drop_guard();
-    tokio::spawn(call(request)).await.map_err(broken)
+    let (name, mut cancels, request) = (typed.call.clone(), console.cancels.subscribe(), typed.request()?);
+    let cancel_on_drop = request.caller.cancel.clone().drop_guard();
+    let mut running = tokio::spawn(call(console.gate.clone(), request));
+    tokio::select! {
+        done = &mut running => return done.map_err(broken),
+        _ = cancels.wait_for(|cancelled| !name.is_empty() && *cancelled == name) => drop(cancel_on_drop),
+    }
+    // The page still gets the gate's answer: a write that a policy allows may have been too far along.
+    running.await.map_err(broken)
+}
+
+#[derive(Deserialize)]
+struct Cancel {
+    call: String,
+}
+
+async fn cancel(State(console): State<Console>, Body(Cancel { call }): Body<Cancel>) -> Reply {
+    console.cancels.send_replace(call);
+    Ok(Json(json!({})))
 }
 
 /// A write becomes a review, which the page then shows.
 async fn run(State(console): State<Console>, Body(typed): Body<Typed>) -> Reply<Response> {
-    Ok(payload(logged(typed, move |request| async move { console.gate.submit(request).await }).await?))
+    Ok(payload(logged(&console, typed, |gate, request| async move { gate.submit(request).await }).await?))
 }
 
 async fn explain(State(console): State<Console>, Body(typed): Body<Typed>) -> Reply {
-    let response = logged(typed, move |request| async move { console.gate.explain(request).await }).await?;
+    let response = logged(&console, typed, |gate, request| async move { gate.explain(request).await }).await?;
     response.error.map_or(Ok(Json(json!({"plan": response.plan, "note": response.note}))), |error| Err(error.into()))
 }
 
@@ -103,7 +123,8 @@ async fn export(State(console): State<Console>, Body(typed): Body<Typed>) -> Rep
     let dir = console.data_dir.clone();
     let failed = |cause| storage::failure("write in", &dir, cause);
     let mut file = storage::create_dir(&dir).and_then(|()| tempfile::tempfile_in(&dir)).map_err(failed)?;
-    let exported = logged(typed, move |request| async move { (console.gate.export(request, &mut file).await, file) });
+    let exported =
+        logged(&console, typed, move |gate, request| async move { (gate.export(request, &mut file).await, file) });
     let (response, mut file) = exported.await?;
     if let Some(error) = response.error {
         return Err(error.into());

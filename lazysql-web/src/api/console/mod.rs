@@ -30,6 +30,8 @@ pub(crate) struct Parts {
     /// How many consoles are in view.
     pub(crate) pages: watch::Sender<usize>,
     pub(crate) opening: Mutex<()>,
+    /// Carries the name of a call that its page wants stopped.
+    cancels: watch::Sender<String>,
 }
 
 impl Parts {
@@ -42,6 +44,7 @@ impl Parts {
             data_dir,
             pages: Default::default(),
             opening: Mutex::default(),
+            cancels: Default::default(),
         }))
     }
 

@@ -59,7 +59,7 @@ function section(title: string, ...content: Child[]): HTMLElement {
 }
 
 function retentionView({ retention, logSize, reviewsSize, usage }: Settings): Child {
-  const sizes = h("p.muted", {}, `The log takes ${logSize} for ${count(usage.logDays, "day")}. The reviews take ${reviewsSize} for ${count(usage.reviews, "write")}.`);
+  const sizes = h("p.muted", {}, `On the disk now: ${count(usage.logDays, "day")} of the log (${logSize}) and ${count(usage.reviews, "review")} (${reviewsSize}).`);
   if (!retention) return [sizes, notice("warning", "config.toml can't be read, so nothing is removed. Connections shows why.")];
   // A choice from a list, so that a slip of a digit can't delete years of records.
   const days = (current: number | null, usual: number[]) => {

@@ -116,7 +116,8 @@ export function ask(title: string, body: Child, verb: string, submit: () => Prom
   confirm.type = "submit";
   const cancel = h("button", { type: "button", onclick: () => element.close(), autofocus: isHarmful }, "Cancel");
   const footer = h("footer", {}, outlet, h("div.actions", {}, others, h("span.gap"), cancel, confirm));
-  const form = h("form", { onsubmit: (event) => event.preventDefault() }, h("h2", {}, title), h("div.body", {}, body), footer);
+  // An error or a test's result is about the form as it was.
+  const form = h("form", { onsubmit: (event) => event.preventDefault(), oninput: () => fill(outlet) }, h("h2", {}, title), h("div.body", {}, body), footer);
   const element = modal("form", title, form);
   return element;
 }

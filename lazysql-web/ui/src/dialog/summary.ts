@@ -25,7 +25,7 @@ export function headerView(review: Review, onExpiry: () => void): Child {
 export function askView({ client, source, folder, purpose }: Review): Child {
   const who = client ?? { cli: "The command line", manual: "You" }[source] ?? source;
   return [
-    h("p.muted", {}, h("strong", {}, who), source === "manual" ? " want to write" : " wants to write", folder && [", from ", h("code", {}, folder)]),
+    h("p.muted", {}, h("strong", {}, who), source === "manual" ? " want to write" : " wants to write", source !== "manual" && folder && [", from ", h("code", {}, folder)]),
     purpose && h("blockquote.scroll", { tabindex: "0" }, purpose),
   ];
 }

@@ -9,11 +9,11 @@ import { reportView } from "./report";
 import type { Driver, Entry, Report, Saved } from "./types";
 
 const SOURCES: Record<string, { label: string; field?: string; hint?: string }> = {
-  keep: { label: "Keep the one that it has" },
-  store: { label: "Type it", field: "Password", hint: "It goes to the system's keyring, or else your private config file." },
-  variable: { label: "From a variable", field: "Variable", hint: "Each AI tool must pass it on to lazysql." },
-  command: { label: "From a command", field: "Command", hint: "It runs for each new session, and prints the password." },
-  none: { label: "None" },
+  keep: { label: "Where it is now" },
+  store: { label: "This form", field: "Password", hint: "It goes to the system's keyring, or else your private config file." },
+  variable: { label: "A variable", field: "Variable", hint: "Each AI tool must pass it on to lazysql." },
+  command: { label: "A command", field: "Command", hint: "It runs for each new session, and prints the password." },
+  none: { label: "Nowhere: there is none" },
 };
 
 function passwordFields(hasPassword: boolean) {
@@ -29,7 +29,7 @@ function passwordFields(hasPassword: boolean) {
   source.addEventListener("change", render);
   render();
   const value = () => (source.value === "none" ? { source: "none" } : typed.value === "" ? null : { source: source.value, value: typed.value });
-  return { element: h("div.fields", {}, field("Login secret", source), slot), value };
+  return { element: h("div.fields", {}, field("Password from", source), slot), value };
 }
 
 /** Edits `entry`, or adds a connection that starts from `start`. */

@@ -39,7 +39,7 @@ export class EditorPage implements Page {
   readonly #maxRows = select([200, 1000, 5000].map((rows) => [String(rows), count(rows, "row")]), "1000", "Most rows");
   readonly #format = select(FORMATS, "csv", "Format of the export");
   readonly #params = input("", '[7, "text", null]');
-  readonly #cancel = h("button", { hidden: true, onclick: () => this.#running?.abort() }, "Cancel");
+  readonly #cancel = h("button", { hidden: true, onclick: () => call("POST", "/editor/cancel", { call: this.#running }) }, "Cancel");
   readonly #editor = new Editor({
     text: sessionStorage.getItem("sql") ?? "",
     dialect: "",
@@ -58,7 +58,8 @@ export class EditorPage implements Page {
   readonly #workbench: HTMLElement;
   #all: Usable[] = [];
   #usable: Usable | undefined;
-  #running: AbortController | null = null;
+  /** The name of the call under way. */
+  #running: string | null = null;
   /** The read whose result is shown, which is what an export repeats. */
   #shown: Typed | null = null;
 
@@ -98,7 +99,6 @@ export class EditorPage implements Page {
     fill(this.#marks, environmentChip(usable), usable.readOnly && h("span.chip", {}, "read-only"));
     if (!isOther) return;
     // A result must never stand under another database's name.
-    this.#running?.abort();
     this.#shown = null;
     this.#output.clear();
     this.#schema.load(usable.name);
@@ -115,31 +115,26 @@ export class EditorPage implements Page {
     return { connection: this.#connection.value, sql: this.#editor.selected || this.#editor.text, params: this.#params.value };
   }
 
-  /** One call at a time. `work` gives the line of status. */
-  #call(view: View, work: (signal: AbortSignal, pane: HTMLElement) => Promise<string>): void {
+  /** One call at a time, during which the connection stays. `work` gives the line of status. */
+  #call(view: View, work: (name: string, pane: HTMLElement) => Promise<string>): void {
     if (this.#running) return;
-    const { signal } = (this.#running = new AbortController());
     const { status, panes } = this.#output;
-    this.#output.switchTo(view);
-    fill(status, "Running…");
-    this.#cancel.hidden = false;
-    const finish = (line: string) => {
-      fill(status, signal.aborted ? "Cancelled" : line);
-      [this.#running, this.#cancel.hidden] = [null, true];
+    const standAt = (running: string | null, line: string) => {
+      [this.#running, this.#cancel.hidden, this.#connection.disabled] = [running, !running, running !== null];
+      fill(status, line);
     };
-    void attempt(panes[view], () =>
-      work(signal, panes[view]).then(finish, (error) => {
-        finish("");
-        if (!signal.aborted) throw error;
-      }),
-    );
+    const name = crypto.randomUUID();
+    this.#output.switchTo(view);
+    standAt(name, "Running…");
+    let line = "";
+    void attempt(panes[view], async () => (line = await work(name, panes[view]))).then(() => standAt(null, line));
   }
 
   #run(typed: Typed, offset = 0): void {
-    this.#call("Result", async (signal, pane) => {
+    this.#call("Result", async (name, pane) => {
       const began = performance.now();
       this.#shown = null;
-      const answer = await call<Answer>("POST", "/editor/run", { ...typed, offset, maxRows: Number(this.#maxRows.value) }, signal);
+      const answer = await call<Answer>("POST", "/editor/run", { ...typed, call: name, offset, maxRows: Number(this.#maxRows.value) });
       const time = `${Math.round(performance.now() - began).toLocaleString("en")} ms`;
       if (answer.status === "pending_review" && answer.reviewId) return this.#review(answer.reviewId, pane);
       const shown = answer.rows?.length ?? 0;
@@ -165,16 +160,16 @@ export class EditorPage implements Page {
   }
 
   #explain(): void {
-    this.#call("Plan", async (signal, pane) => {
-      fill(pane, planView(await call<Explained>("POST", "/editor/explain", this.#typed(), signal)));
+    this.#call("Plan", async (name, pane) => {
+      fill(pane, planView(await call<Explained>("POST", "/editor/explain", { ...this.#typed(), call: name })));
       return "";
     });
   }
 
   #export(): void {
     const [typed, format] = [this.#shown ?? this.#typed(), this.#format.value];
-    this.#call("Result", async (signal) => {
-      const response = await send("POST", "/editor/export", { ...typed, format }, signal);
+    this.#call("Result", async (name) => {
+      const response = await send("POST", "/editor/export", { ...typed, call: name, format });
       await saveFile(`${typed.connection.replaceAll("/", "-")}.${format === "markdown" ? "md" : format}`, await response.blob());
       return `Exported ${count(Number(response.headers.get("row-count")), "row")}`;
     });

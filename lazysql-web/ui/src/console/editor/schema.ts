@@ -13,7 +13,7 @@ interface Events {
 }
 
 export class SchemaBrowser {
-  readonly #filter = input("", "Find a table or column", "search");
+  readonly #filter = input("", "Find a name", "search");
   readonly #list = h("div.objects");
   readonly element: HTMLElement;
   objects: DbObject[] = [];

@@ -66,7 +66,7 @@ export function entryView(event: LogEvent, onChange: () => void, close: () => vo
   // Where results stay out of the log, only the gate can tell.
   const mayUndo = event.event === "outcome" && event.status === "ok" && (payload === undefined || answer?.undoable);
   return [
-    h("div.row", {}, h("h2", {}, statusChip(event), " ", new Date(event.time).toLocaleString()), h("div.actions", {}, mayUndo && action("small", "Undo", outlet, undo), h("button.small", { onclick: close }, "Close"))),
+    h("div.row", {}, h("h2", {}, statusChip(event), " ", new Date(event.time).toLocaleString("en-GB", { dateStyle: "medium", timeStyle: "long" })), h("div.actions", {}, mayUndo && action("small", "Undo", outlet, undo), h("button.small", { onclick: close }, "Close"))),
     outlet,
     facts([
       ["Connection", event.connection],
