@@ -2,6 +2,7 @@
 
 use lazysql_connections::Connections;
 use lazysql_core::config::Environment;
+use lazysql_core::config_edit::typed_command;
 use lazysql_core::dialect::{self, Dialect};
 use lazysql_core::driver::Registry;
 use lazysql_core::gate::{Caller, Gate, GateBuilder, Request};
@@ -20,9 +21,12 @@ pub(crate) struct App {
 
 impl App {
     pub(crate) fn new(registry: Registry, output: Output) -> Result<Self> {
+        let mut environment = Environment::from_process()?;
+        let place = std::env::current_exe().ok().zip(environment.data_dir().ok());
+        environment.command = place.and_then(|(program, data_dir)| typed_command(&program, &data_dir));
         Ok(Self {
             registry,
-            environment: Environment::from_process()?,
+            environment,
             output,
             #[cfg(unix)]
             hardened: None,

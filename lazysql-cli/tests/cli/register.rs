@@ -108,6 +108,25 @@ fn a_link_on_the_path_is_registered_and_missed_when_it_goes() {
 }
 
 #[test]
+fn from_a_cache_it_registers_a_copy_and_names_commands_that_exist() {
+    let home = Home::new();
+    let cached = home.write(".npm/_npx/1/node_modules/p/.keep", "").with_file_name("lazysql");
+    // By another process, so that no child of this one inherits it open for writing.
+    assert!(Command::new("cp").arg(BINARY).arg(&cached).status().unwrap().success());
+    let copy = home.path(".lazy-sql/bin/lazysql");
+    let run = |program: &std::path::Path, arguments: &[&str]| {
+        let output = Command::new(program).args(arguments).env_clear().envs(home.variables()).output().unwrap();
+        String::from_utf8(output.stdout).unwrap()
+    };
+    assert!(run(&cached, &["register", "cursor", "--dry-run"]).contains(".lazy-sql/bin/lazysql") && !copy.exists());
+    assert!(run(&cached, &["propose", "shop", RESTOCK, "--json"]).contains("runs: npx -y lazysql-cli@"));
+    run(&cached, &["register", "cursor"]);
+    fs::remove_dir_all(home.path(".npm")).unwrap();
+    assert_eq!(entry(&home, CURSOR)["command"], json!(copy));
+    assert!(run(&copy, &["propose", "shop", RESTOCK, "--json"]).contains(".lazy-sql/bin/lazysql apply "));
+}
+
+#[test]
 fn the_plugins_hook_installs_once_and_reports_a_failure() {
     let home = Home::empty();
     let cargo = home.write("bin/cargo", "#!/bin/sh\necho \"$@\" >> \"$HOME/calls\"\nexit 1\n");

@@ -50,6 +50,8 @@ pub struct Environment {
     pub discovers: bool,
     /// A folder whose database files may be named as connections, read-only. No variable sets it.
     pub file_root: Option<super::FileRoot>,
+    /// What a human types to start lazysql, where that isn't `lazysql`. No variable sets it.
+    pub command: Option<String>,
 }
 
 impl Environment {

@@ -7,6 +7,7 @@ use serde_json::Value;
 use super::entry::Launch;
 use super::file::TextFile;
 use super::host::Host;
+use super::installed;
 use super::ledger::Ledger;
 use super::plan::{Action, Change, Mode, Settings};
 use super::status::{Registration, State, entry_in};
@@ -31,13 +32,14 @@ use crate::error::Result;
 /// ```
 pub struct Registrar {
     host: Host,
+    data_dir: PathBuf,
     ledger: Ledger,
 }
 
 impl Registrar {
     /// A registrar for the tools of `host`, which keeps its notes in lazysql's data folder.
     pub fn new(host: Host, data_dir: &Path) -> Self {
-        Self { host, ledger: Ledger(data_dir.join("registrations.json")) }
+        Self { host, data_dir: data_dir.into(), ledger: Ledger(data_dir.join("registrations.json")) }
     }
 
     /// How one registration stands. A damaged file is a state, not an error.
@@ -70,16 +72,30 @@ impl Registrar {
         scopes
     }
 
+    /// The copy that entries start in place of `launch`'s program, if that lies in the cache of `npx` or its like.
+    pub fn lasting_copy(&self, launch: &Launch) -> Option<PathBuf> {
+        installed::lasting_copy(&launch.program, &self.data_dir)
+    }
+
+    fn lasting(&self, launch: &Launch) -> Launch {
+        Launch { program: self.lasting_copy(launch).unwrap_or_else(|| launch.program.clone()), ..launch.clone() }
+    }
+
     /// The entry as text to paste into the tool's file.
     pub fn snippet(&self, tool: Tool, launch: &Launch) -> Result<String> {
-        Ok(tool.syntax(&Scope::User).show(tool.keys(&Value::Null), &launch.entry(tool, &self.host, None)?))
+        Ok(tool.syntax(&Scope::User).show(tool.keys(&Value::Null), &self.lasting(launch).entry(tool, &self.host, None)?))
     }
 
     /// Adds the entry, or brings it up to date in each of the tool's files that has it.
     ///
     /// The access becomes exactly that of `launch`. Whatever else the user added to the entry stays.
     pub fn register(&self, tool: Tool, scope: &Scope, launch: &Launch, mode: Mode) -> Result<Vec<Change>> {
-        self.files(tool, scope)?.iter().map(|file| self.edit(tool, scope, file, Some(launch), mode)).collect()
+        // First, since a snippet needs it too.
+        if let Some(copy) = self.lasting_copy(launch).filter(|_| mode == Mode::Write) {
+            installed::keep(&launch.program, &copy)?;
+        }
+        let launch = self.lasting(launch);
+        self.files(tool, scope)?.iter().map(|file| self.edit(tool, scope, file, Some(&launch), mode)).collect()
     }
 
     /// Takes the entry out of each of the tool's files, with whatever was added only to hold it.

@@ -123,9 +123,13 @@ impl GateBuilder {
     pub fn build(self) -> Result<Gate> {
         let data_dir = self.environment.data_dir()?;
         let apply_prefix = match self.environment.data_dir {
+            Some(_) if cfg!(windows) => {
+                format!("$env:LAZY_SQL_DATA_DIR='{}'; ", data_dir.to_string_lossy().replace('\'', "''"))
+            }
             Some(_) => format!("LAZY_SQL_DATA_DIR={} ", text::shell_word(&data_dir.to_string_lossy())),
             None => String::new(),
         };
+        let command = self.environment.command.clone().unwrap_or_else(|| "lazysql".to_owned());
         let resolver: Box<dyn Resolver> = match self.resolver {
             Some(resolver) => resolver,
             None if self.connections.is_empty() => Box::new(ConfigFile::new(self.environment, self.registry.clone())?),
@@ -144,6 +148,7 @@ impl GateBuilder {
             on_warning: self.on_warning,
             direct_targets: self.direct_targets,
             apply_prefix: self.apply_prefix.unwrap_or(apply_prefix),
+            command,
             grants: Default::default(),
             pools: Default::default(),
             own_reviews: Default::default(),

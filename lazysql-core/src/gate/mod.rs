@@ -64,6 +64,8 @@ struct Shared {
     direct_targets: bool,
     /// What a human must put before `lazysql apply` to see this gate's reviews.
     apply_prefix: String,
+    /// What they type for `lazysql`.
+    command: String,
     grants: grants::Grants,
     pools: pool::Pools,
     own_reviews: wait::OwnReviews,

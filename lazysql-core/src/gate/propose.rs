@@ -81,12 +81,16 @@ impl Gate {
 
     /// The command with which a human decides a review.
     pub fn apply_command(&self, id: &str) -> String {
-        format!("{}lazysql apply {id}", self.0.apply_prefix)
+        format!("{}{} apply {id}", self.0.apply_prefix, self.0.command)
     }
 
     /// The same, with `sudo` where the review needs that.
     pub fn command_for(&self, proposal: &Proposal) -> String {
-        format!("{}{}", if proposal.hardened { "sudo " } else { "" }, self.apply_command(&proposal.id))
+        if proposal.hardened {
+            // Root runs its own lazysql, never one from the user's folders.
+            return format!("sudo {}lazysql apply {}", self.0.apply_prefix, proposal.id);
+        }
+        self.apply_command(&proposal.id)
     }
 
     fn draft(&self, connection: &Connection, request: &Request, held: &Held) -> Result<Proposal> {

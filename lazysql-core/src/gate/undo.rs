@@ -77,7 +77,7 @@ impl Gate {
 
     /// The command with which a human proposes that reversal.
     pub fn undo_command(&self, id: &str) -> String {
-        format!("{}lazysql undo {id}", self.0.apply_prefix)
+        format!("{}{} undo {id}", self.0.apply_prefix, self.0.command)
     }
 
     async fn reversal_sql(&self, connection: &Connection, request: &Request, work: Reversing) -> Result<String> {
