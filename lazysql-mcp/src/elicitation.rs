@@ -48,6 +48,8 @@ struct Sent {
 pub(crate) enum Asked {
     Answered(Reply),
     InputRequired(InputRequiredResult),
+    /// The protocol wants a false `requestState` refused with an error of its own, not with a tool's result.
+    Refused(Reply),
 }
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -137,16 +139,16 @@ pub(crate) async fn retry(
     caller: Caller,
     request: &CallToolRequestParams,
     context: &RequestContext<RoleServer>,
-) -> Reply {
+) -> Asked {
     let sent = elicitation.zip(request.request_state.as_ref()).and_then(|(it, state)| lock(&it.sent).remove(state));
     let Some(Sent { review, at, .. }) = sent.filter(|sent| sent.call == call_of(request, context)) else {
         let error = Error::new(Code::InvalidArgument, "this answers no open form of this call")
             .help("it decided nothing; see `lazysql proposal list` before you send the write again");
-        return gate.refuse(caller, error).await.into();
+        return Asked::Refused(gate.refuse(caller, error).await.into());
     };
     let reply = request.input_responses.as_ref().and_then(|all| all.get(FORM)).cloned().unwrap_or_default();
     let (decider, id, took) = (gate.clone(), review.proposal().id.clone(), at.elapsed());
-    answer(gate, &id, caller, async move { take(&decider, &review, &reply, took).await }).await
+    Asked::Answered(answer(gate, &id, caller, async move { take(&decider, &review, &reply, took).await }).await)
 }
 
 /// Says how the review stands once `work` is done, or the call's time is up. The work goes on after that.

@@ -38,10 +38,9 @@ impl Server {
         caller.client = context.client_info().map(|client| text::excerpt(&client.name, 80).into_owned());
         caller.format = self.options.format;
         caller.cancel = context.ct.clone();
-        if request.request_state.is_some() || request.input_responses.is_some() {
-            return Asked::Answered(
-                elicitation::retry(self.elicitation.as_ref(), &self.gate, caller, request, context).await,
-            );
+        // Answers without a state belong to no form, so that is a new call.
+        if request.request_state.is_some() {
+            return elicitation::retry(self.elicitation.as_ref(), &self.gate, caller, request, context).await;
         }
         let elicitation = self.elicitation.as_ref().filter(|_| Elicitation::is_offered(context));
         caller.asks_human = elicitation.is_some();
@@ -113,6 +112,7 @@ impl ServerHandler for Server {
         };
         let reply = match asked {
             Asked::Answered(reply) => reply,
+            Asked::Refused(reply) => return Err(ErrorData::invalid_params(reply.text, None)),
             Asked::InputRequired(form) => return Ok(CallToolResponse::InputRequired(form)),
         };
         let content = vec![ContentBlock::text(reply.text)];

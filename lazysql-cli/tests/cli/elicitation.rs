@@ -135,13 +135,19 @@ fn no_form_comes_without_the_option_or_the_capability() {
 fn a_request_state_works_once_and_for_its_own_call() {
     let home = Home::new();
     let mut client = Client::start(&home, true, &["--elicit"]);
-    let refused = json!({"status": "error", "code": "invalid_argument"});
+    let refuses = |client: &mut Client, sql: &str, state: &Json| {
+        let call =
+            client.send(json!({"sql": sql}), json!({"requestState": state, "inputResponses": {"review": approval()}}));
+        has(&client.mcp.reply(&call)["error"], json!({"code": -32602}));
+    };
     let state = client.input_required(RESTOCK)["requestState"].take();
-    has(&client.retry(RESTOCK, &json!("made-up"), approval()), refused.clone());
-    has(&client.retry("DELETE FROM items", &state, approval()), refused.clone());
-    let state = client.input_required(RESTOCK)["requestState"].take();
+    refuses(&mut client, RESTOCK, &json!("made-up"));
+    refuses(&mut client, "DELETE FROM items", &state);
+    let stateless = client.send(json!({"sql": RESTOCK}), json!({"inputResponses": {"review": approval()}}));
+    let state = client.mcp.reply(&stateless)["result"]["requestState"].take();
+    assert_eq!(home.stock(), 0);
     has(&client.retry(RESTOCK, &state, approval()), json!({"status": "ok"}));
-    has(&client.retry(RESTOCK, &state, approval()), refused);
+    refuses(&mut client, RESTOCK, &state);
     assert_eq!(home.stock(), 1);
 }
 
