@@ -27,8 +27,12 @@ use lazysql_core::Result;
 use lazysql_core::dialect::{self, Dialect};
 use lazysql_core::driver::{Access, Driver, DriverInfo, Form, Instance, Probes, ReadGuard, Session, Target};
 
-const INFO: DriverInfo =
-    DriverInfo { name: "mysql", label: "MySQL/MariaDB", schemes: &["mysql", "mariadb"], read_guard: ReadGuard::Engine };
+const INFO: DriverInfo = DriverInfo {
+    name: "mysql",
+    label: "MySQL/MariaDB",
+    schemes: &["mysql", "mariadb", "mysql2", "trilogy"],
+    read_guard: ReadGuard::Engine,
+};
 
 /// The driver for MySQL and MariaDB servers.
 #[derive(Debug, Clone, Copy, Default)]

@@ -37,7 +37,7 @@ pub struct Postgres;
 const INFO: DriverInfo = DriverInfo {
     name: "postgres",
     label: "PostgreSQL",
-    schemes: &["postgres", "postgresql"],
+    schemes: &["postgres", "postgresql", "postgis"],
     read_guard: ReadGuard::Engine,
 };
 

@@ -65,6 +65,9 @@ fn section(file: &Path, content: &str, name: &str) -> Result<Option<Given>> {
                 Err(invalid("this value is in quotes")
                     .help("remove them; a service file takes each value as it stands"))
             }
+            Some(("host" | "hostaddr" | "port", value)) if value.contains(['#', ';']) => {
+                Err(invalid("a comment follows this value").help("put it on a line of its own"))
+            }
             Some((key, value)) => given.add(key, value),
         };
         let place =
@@ -90,5 +93,7 @@ mod tests {
     #[test]
     fn a_bad_line_is_named_by_its_number_alone() {
         assert_eq!(section(Path::new("f"), FILE, "bad").err().unwrap().message, "f, line 10: this line has no `=`");
+        let error = section(Path::new("f"), "[a]\nhost=b # main", "a").err().unwrap();
+        assert_eq!(error.message, "f, line 2: a comment follows this value");
     }
 }

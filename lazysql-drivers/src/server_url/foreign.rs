@@ -48,7 +48,7 @@ const COMMON: &Table = &[
         Foreign::Refused("run the provider's proxy, and give its address or socket as the host"),
     ),
     (
-        "connection_limit pool_timeout socket_timeout statement_cache_size max_connection_lifetime \
+        "connection_limit pool_timeout socket_timeout statement_cache_size max_connection_lifetime serverVersion \
          max_idle_connection_lifetime pool reconnect tcpKeepAlive tcpNoDelay defaultFetchSize loginTimeout",
         Foreign::Ignored,
     ),

@@ -63,7 +63,9 @@ fn url_path(encoded: &str) -> Result<String> {
     }
     let path = percent_decode_str(encoded).decode_utf8().map_err(|_| invalid("the path's escapes aren't UTF-8"))?;
     let bare = path.trim_start_matches('/');
-    Ok(if path.starts_with('/') && !has_drive(bare) { format!("/{bare}") } else { bare.to_owned() })
+    // SQLAlchemy's `sqlite:///./app.db`: nobody spells the root that way.
+    let is_relative = bare.starts_with("./") || bare.starts_with("../");
+    Ok(if path.starts_with('/') && !has_drive(bare) && !is_relative { format!("/{bare}") } else { bare.to_owned() })
 }
 
 fn options(query: &str) -> Result<BTreeMap<String, String>> {
@@ -125,7 +127,7 @@ mod tests {
     #[test]
     fn other_forms_start_from_the_current_folder() {
         let expected = std::env::current_dir().unwrap().canonicalize().unwrap().join("a.db");
-        for url in ["sqlite:a.db", "sqlite://a.db", "sqlite://./a.db", "a.db", "src/../a.db"] {
+        for url in ["sqlite:a.db", "sqlite://a.db", "sqlite://./a.db", "sqlite:///./a.db", "a.db", "src/../a.db"] {
             assert_eq!(Path::new(&path(url)), expected, "{url}");
         }
     }
