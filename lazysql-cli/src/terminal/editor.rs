@@ -19,7 +19,8 @@ pub(super) fn edit(sql: &str) -> Result<String> {
     file.write_all(sql.as_bytes()).map_err(unwritable)?;
     let path = file.into_temp_path();
 
-    let words = shlex::split(&editor).unwrap_or_default();
+    // On Windows a backslash belongs to a path.
+    let words = shlex::split(&editor.replace('\\', if cfg!(windows) { "/" } else { "\\" })).unwrap_or_default();
     let (program, arguments) = words.split_first().ok_or_else(|| failed("it is not a command".into()))?;
     match Command::new(program).args(arguments).arg(&path).status().map_err(|cause| failed(cause.to_string()))? {
         status if status.success() => crate::input::read_file(&path),

@@ -16,8 +16,14 @@ const MOST_BYTES: usize = 64 << 10;
 pub(super) async fn run(words: &[String], folder: &Path) -> Result<Secret, String> {
     let (program, arguments) = words.split_first().ok_or("is empty")?;
     let mut command = Command::new(program);
+    match arguments {
+        // cmd doesn't read the escapes that quotes would get. With /S it drops only the outer pair.
+        #[cfg(windows)]
+        [flag, line] if program == "cmd" && flag == "/C" => command.raw_arg(format!("/S /C \"{line}\"")),
+        _ => command.args(arguments),
+    };
     // An MCP server's own standard input and output carry the protocol.
-    command.args(arguments).current_dir(folder).stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null());
+    command.current_dir(folder).stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null());
     let mut child = command.kill_on_drop(true).spawn().map_err(|cause| format!("can't start: {cause}"))?;
     let mut output = child.stdout.take().ok_or("has no output")?.take(MOST_BYTES as u64 + 1);
     let finish = async {
