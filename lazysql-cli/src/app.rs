@@ -37,13 +37,16 @@ impl App {
         Connections::new(self.environment.clone(), self.registry.clone())
     }
 
-    /// The dialect of this name: a built-in one, or a driver's.
+    /// The dialect of this name: a built-in one, or a driver's, which its URL schemes name too.
     pub(crate) fn dialect(&self, name: &str) -> Result<&dyn Dialect> {
         let mut dialects: Vec<&dyn Dialect> = dialect::built_in().to_vec();
         dialects.extend(self.registry.drivers().map(|driver| driver.dialect()));
-        dialects.iter().copied().find(|dialect| dialect.name().eq_ignore_ascii_case(name)).ok_or_else(|| {
+        let name = name.to_ascii_lowercase();
+        let by_scheme = || self.registry.drivers().find(|it| it.info().schemes.contains(&name.as_str()));
+        let named = dialects.iter().copied().find(|dialect| dialect.name().eq_ignore_ascii_case(&name));
+        named.or_else(|| by_scheme().map(|driver| driver.dialect())).ok_or_else(|| {
             let names: std::collections::BTreeSet<_> = dialects.iter().map(|dialect| dialect.name()).collect();
-            Error::new(Code::InvalidArgument, format!("`{}` is not a dialect", text::excerpt(name, 20)))
+            Error::new(Code::InvalidArgument, format!("`{}` is not a dialect", text::excerpt(&name, 20)))
                 .help(format!("use one of {}", Vec::from_iter(names).join(", ")))
         })
     }

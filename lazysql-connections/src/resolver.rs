@@ -60,8 +60,7 @@ impl Connections {
 
     pub(crate) fn first_of(&self, connections: Vec<Connection>, name: &str) -> Result<Connection> {
         let config = Config { connections, environment: Environment::default() };
-        let first = config.entries().find(|entry| entry.name == name).and_then(|it| it.names().into_iter().next());
-        config.select(Some(first.as_deref().unwrap_or(name)), false, self.registry())
+        config.select(Some(&config.first_name(name)), false, self.registry())
     }
 }
 

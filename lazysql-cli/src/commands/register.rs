@@ -101,7 +101,10 @@ pub(super) fn run(app: &App, args: &Args) -> Result<Exit> {
     let status = registrar.status(tool, &scope)?;
     notes.extend(status.problem.filter(|_| status.state == State::Disabled).map(|problem| format!("{problem}.")));
     if let Some(copy) = registrar.lasting_copy(&launch) {
-        notes.push(format!("npm's cache is temporary, so it starts a copy: {}. Register again to upgrade.", copy.display()));
+        notes.push(format!(
+            "npm's cache is temporary, so it starts a copy: {}. Register again to upgrade.",
+            copy.display()
+        ));
     }
     if connections.names_in(&scope)?.is_empty() {
         notes.push("There is no connection yet. Add one with: lazysql connection add NAME URL".into());

@@ -78,3 +78,10 @@ fn classify_exits_with_0_whatever_the_effect() {
     home.run(&["classify", "--dialect", "oracle", "SELECT 1"]).exits(2).says("mssql, mysql, postgres, sqlite");
     assert!(!home.path(".lazy-sql").exists());
 }
+
+#[test]
+fn a_dialect_is_also_named_by_its_url_schemes() {
+    let home = Home::empty();
+    has(&home.json(&["classify", "--dialect", "MariaDB", "SELECT 1 # ; DROP TABLE t"]), json!({"effect": "read"}));
+    has(&home.json(&["classify", "--dialect", "postgresql", "SELECT 1 # 2; DROP TABLE t"]), json!({"effect": "write"}));
+}

@@ -105,6 +105,8 @@ impl Changes {
             ("max_response_chars", number(self.limits.max_response_chars)),
             ("query_timeout_ms", number(self.limits.query_timeout_ms)),
             ("connect_timeout_ms", number(self.limits.connect_timeout_ms)),
+            ("lock_timeout_ms", number(self.limits.lock_timeout_ms)),
+            ("preview_timeout_ms", number(self.limits.preview_timeout_ms)),
         ];
         values.into_iter().filter_map(|(key, value)| Some((key, value?))).collect()
     }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use lazysql_core::config::{self, Connection, FileKind, PasswordSource, Template};
+use lazysql_core::config::{self, Connection, FileKind, PasswordSource, Resolver, Template};
 use lazysql_core::config_edit::{TextFile, TomlText};
 use lazysql_core::driver::Secret;
 use lazysql_core::{Code, Error, Result, text};
@@ -121,6 +121,12 @@ impl<'a> Draft<'a> {
     fn unknown(&self, name: &str) -> Error {
         if !config::is_name(name) {
             return wrong_name();
+        }
+        let config = self.connections.config().ok();
+        let mut entries = config.iter().flat_map(|config| config.entries());
+        if let Some(catalog) = entries.find(|entry| entry.name == name).and_then(|entry| entry.catalog.as_ref()) {
+            return Error::new(Code::UnknownConnection, format!("`{name}` is the project's connection, not your own"))
+                .help(format!("change it in {}, and run `lazysql trust` again", catalog.display()));
         }
         let cause = format!("there is no connection `{name}` in {}", self.connections.path().display());
         let nearest = text::nearest(name, layout::entries(self.document).map(|(name, _)| name), 1);

@@ -87,13 +87,13 @@ impl Config {
         // One connection's problem must not make another the only one.
         let troubled = self.in_scope().filter(|entry| entry.enabled && (!entry.is_stranger || usable.is_empty()));
         if let Some(problem) = troubled.filter_map(|entry| entry.problem.clone()).next().filter(|_| usable.len() < 2) {
-            return Err(if name.is_none() { problem } else { self.unknown(name, &usable) });
+            return Err(if name.is_none() { problem } else { self.unknown(name, direct, &usable) });
         }
         let is_alias = |connection: &&Connection| connection.aliases.iter().any(|(alias, _)| *alias == connection.name);
         let is_one = usable.iter().skip(1).all(|it| is_alias(&it) && it.target == usable[0].target);
         match name {
             None if is_one && !usable.is_empty() => Ok(usable.remove(0)),
-            _ => Err(self.unknown(name, &usable)),
+            _ => Err(self.unknown(name, direct, &usable)),
         }
     }
 
@@ -122,6 +122,12 @@ impl Config {
     /// The entries that names can mean, before any restriction is applied.
     pub fn entries(&self) -> impl Iterator<Item = &Connection> {
         self.connections.iter().filter(|entry| !entry.is_hidden)
+    }
+
+    /// For a test of the entry `name`: its first database, where it lists several. Any other text stays as it is.
+    pub fn first_name(&self, name: &str) -> String {
+        let first = self.entries().find(|entry| entry.name == name).and_then(|it| it.names().into_iter().next());
+        first.unwrap_or_else(|| name.to_owned())
     }
 
     fn in_scope(&self) -> impl Iterator<Item = &Connection> {
@@ -253,13 +259,17 @@ impl Config {
         Ok(connection)
     }
 
-    fn unknown(&self, name: Option<&str>, usable: &[Connection]) -> Error {
+    fn unknown(&self, name: Option<&str>, direct: bool, usable: &[Connection]) -> Error {
         let names = || usable.iter().map(|connection| connection.name.as_str());
         let cause = match name {
             Some(_) if self.environment.file_root.is_some() => {
                 "`connection` is neither a configured name nor a file under this server's folder".to_owned()
             }
             Some(name) if name.splitn(2, '/').all(is_name) => format!("there is no connection `{name}`"),
+            Some(_) if direct => {
+                return Error::new(Code::UnknownConnection, "that is no connection's name, URL or SQLite file")
+                    .help("write a URL, such as postgres://user@host:5432/database, or see `lazysql list`");
+            }
             Some(_) => "`connection` must be the name of a configured connection".to_owned(),
             None if usable.is_empty() => "there is no connection to use".to_owned(),
             None => "`connection` is required when there are several".to_owned(),

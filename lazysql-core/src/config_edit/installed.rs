@@ -44,8 +44,11 @@ pub(super) fn keep(program: &Path, copy: &Path) -> Result<()> {
         Ok(draft.persist(copy)?)
     };
     replace().map_err(|cause: io::Error| {
-        Error::new(Code::InvalidArgument, format!("can't copy lazysql out of npm's cache to {}: {cause}", copy.display()))
-            .help(format!("close the AI tools that run it, or register after `npm install -g {PACKAGE}`"))
+        Error::new(
+            Code::InvalidArgument,
+            format!("can't copy lazysql out of npm's cache to {}: {cause}", copy.display()),
+        )
+        .help(format!("close the AI tools that run it, or register after `npm install -g {PACKAGE}`"))
     })
 }
 

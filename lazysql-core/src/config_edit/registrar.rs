@@ -83,7 +83,9 @@ impl Registrar {
 
     /// The entry as text to paste into the tool's file.
     pub fn snippet(&self, tool: Tool, launch: &Launch) -> Result<String> {
-        Ok(tool.syntax(&Scope::User).show(tool.keys(&Value::Null), &self.lasting(launch).entry(tool, &self.host, None)?))
+        Ok(tool
+            .syntax(&Scope::User)
+            .show(tool.keys(&Value::Null), &self.lasting(launch).entry(tool, &self.host, None)?))
     }
 
     /// Adds the entry, or brings it up to date in each of the tool's files that has it.

@@ -11,7 +11,7 @@ use crate::output::Exit;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// A new file, which only you can read; without it, standard output
+    /// A new file, which only you can read; without it, or with `-`, standard output
     file: Option<PathBuf>,
     /// Include the stored passwords, as plain text
     #[arg(long)]
@@ -20,7 +20,7 @@ pub(crate) struct Args {
 
 pub(super) fn run(app: &App, args: &Args) -> Result<Exit> {
     let text = format!("{:#}\n", app.connections()?.export(args.with_passwords)?);
-    let Some(path) = &args.file else {
+    let Some(path) = args.file.as_ref().filter(|path| *path != Path::new("-")) else {
         app.output.print(&text);
         return Ok(Exit::Done);
     };

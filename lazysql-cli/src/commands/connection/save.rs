@@ -102,6 +102,12 @@ struct Settings {
     /// The longest that connecting may take
     #[arg(long, value_name = "MS")]
     connect_timeout_ms: Option<u64>,
+    /// The longest that a write waits for a lock
+    #[arg(long, value_name = "MS")]
+    lock_timeout_ms: Option<u64>,
+    /// The longest that a review's preview may take
+    #[arg(long, value_name = "MS")]
+    preview_timeout_ms: Option<u64>,
 }
 
 pub(super) async fn add(app: &App, Add { name, url, no_test, settings }: Add) -> Result<Exit> {
@@ -161,7 +167,8 @@ impl Settings {
                 max_response_chars: self.max_response_chars,
                 query_timeout_ms: self.query_timeout_ms,
                 connect_timeout_ms: self.connect_timeout_ms,
-                ..Limits::default()
+                lock_timeout_ms: self.lock_timeout_ms,
+                preview_timeout_ms: self.preview_timeout_ms,
             },
             ..Changes::default()
         })

@@ -16,7 +16,9 @@ pub(crate) struct Args {
 
 pub(super) async fn run(app: &App, args: Args) -> Result<Exit> {
     let connections = app.connections()?;
-    let connection = connections.config()?.select(args.connection.as_deref(), true, &app.registry)?;
+    let config = connections.config()?;
+    let name = args.connection.map(|name| config.first_name(&name));
+    let connection = config.select(name.as_deref(), true, &app.registry)?;
     let report = connections.test(&connection).await;
     Ok(conclude(app, &report, report.error.is_none(), || describe(&report)))
 }

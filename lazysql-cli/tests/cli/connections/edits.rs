@@ -55,6 +55,29 @@ fn a_failed_test_keeps_the_entry() {
 }
 
 #[test]
+fn the_timeouts_have_flags_and_a_dash_exports_to_standard_output() {
+    let home = Home::new();
+    home.run(&["connection", "edit", "shop", "--lock-timeout-ms", "700", "--preview-timeout-ms", "800"]).exits(0);
+    let exported = home.run(&["connection", "export", "-"]).exits(0).json();
+    has(&exported["connections"][0], json!({"lock_timeout_ms": 700, "preview_timeout_ms": 800}));
+}
+
+#[test]
+fn what_names_no_connection_of_the_users_gets_its_own_advice() {
+    let home = Home::new();
+    home.write(".lazy-sql.toml", "[db.team]\nurl = 'shop.db'");
+    home.run(&["connection", "remove", "team"]).exits(2).says("the project's connection").says(".lazy-sql.toml");
+    home.run(&["connection", "test", "psql -h db"]).exits(2).says("no connection's name, URL or SQLite file");
+}
+
+#[test]
+fn an_entry_with_several_databases_is_tested_on_its_first() {
+    let (home, server) = (Home::new(), super::Listener::start());
+    home.config(&format!("[db.all]\nurl = 'postgres://u@127.0.0.1:{}'\ndatabases = ['a', 'b']", server.port));
+    home.run(&["connection", "test", "all"]).exits(1).says("all/a: postgres://");
+}
+
+#[test]
 fn edits_at_once_lose_nothing() {
     let home = Home::new();
     let add = |n| home.command(&["connection", "add", &format!("c{n}"), "shop.db", "--no-test"]).spawn().unwrap();
