@@ -6,7 +6,7 @@ import { MSSQL, MySQL, PostgreSQL, SQLite, StandardSQL, sql, type SQLDialect, ty
 import { HighlightStyle, bracketMatching, syntaxHighlighting } from "@codemirror/language";
 import { unifiedMergeView } from "@codemirror/merge";
 import { Compartment, EditorState, type Extension } from "@codemirror/state";
-import { EditorView, highlightSpecialChars, keymap, lineNumbers, placeholder } from "@codemirror/view";
+import { EditorView, drawSelection, highlightSpecialChars, keymap, lineNumbers, placeholder } from "@codemirror/view";
 import { tags } from "@lezer/highlight";
 import type { DbObject } from "./catalog";
 import { HIDDEN, codePoint, h } from "./dom";
@@ -26,6 +26,7 @@ export interface EditorOptions {
   onChange?: () => void;
   /** Makes it a person's own editor: Ctrl+Enter calls this, and pasted line ends of any kind are line ends. */
   onRun?: () => void;
+  onSelect?: () => void;
 }
 
 export class Editor {
@@ -34,7 +35,7 @@ export class Editor {
   readonly #diff = new Compartment();
   readonly #lock = new Compartment();
 
-  constructor({ text, dialect, onChange, onRun }: EditorOptions) {
+  constructor({ text, dialect, onChange, onRun, onSelect }: EditorOptions) {
     const run = () => (onRun?.(), true);
     this.view = new EditorView({
       doc: text,
@@ -42,7 +43,7 @@ export class Editor {
         EditorView.cspNonce.of(document.querySelector<HTMLMetaElement>("meta[name=style-nonce]")?.content ?? ""),
         EditorView.contentAttributes.of({ "aria-label": "SQL", tabindex: "0" }),
         // In a review, a carriage return must not become a line feed, as it would in strings too.
-        onRun ? [keymap.of([{ key: "Mod-Enter", run }]), placeholder("SELECT …")] : EditorState.lineSeparator.of("\n"),
+        onRun ? [keymap.of([{ key: "Mod-Enter", run }]), placeholder("SELECT …"), drawSelection()] : EditorState.lineSeparator.of("\n"),
         highlightSpecialChars({ specialChars: HIDDEN, render: (code) => h("span.hidden-char", {}, codePoint(code)) }),
         EditorView.lineWrapping,
         lineNumbers(),
@@ -55,6 +56,7 @@ export class Editor {
         this.#diff.of([]),
         this.#lock.of([]),
         EditorView.updateListener.of((update) => update.docChanged && onChange?.()),
+        EditorView.updateListener.of((update) => (update.selectionSet || update.docChanged) && onSelect?.()),
       ],
     });
   }
@@ -85,7 +87,7 @@ export class Editor {
   /** Adds a statement at the end, and selects it. */
   append(statement: string): void {
     const { length } = this.view.state.doc;
-    const gap = this.text.trim() === "" ? "" : "\n\n";
+    const gap = this.text.trim() === "" ? "" : this.text.trimEnd().endsWith(";") ? "\n\n" : "\n;\n";
     const anchor = length + gap.length;
     this.view.dispatch({ changes: { from: length, insert: `${gap}${statement};` }, selection: { anchor, head: anchor + statement.length }, scrollIntoView: true });
   }

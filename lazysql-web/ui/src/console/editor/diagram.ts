@@ -10,6 +10,8 @@ const MOST_TABLES = 40;
 const MOST_COLUMNS = 8;
 const [WIDTH_PX, LINE_PX] = [200, 20];
 
+type Point = { x: number; y: number };
+type Box = Point & { height: number };
 type Link = [child: DbObject, parent: DbObject];
 
 function linksOf(tables: DbObject[]): Link[] {
@@ -45,10 +47,28 @@ function svg(tag: string, attributes: Record<string, string>, ...children: Eleme
   return element;
 }
 
+/** From side to side of the two boxes. The layout's own ends aim at their middles, and so pass behind others. */
+function course(child: Box, parent: Box, points: Point[]): string {
+  const side = ({ x, y, height }: Box, sign: number, toward?: Point): Point => ({
+    x: x + (sign * WIDTH_PX) / 2,
+    y: Math.max(y - height / 2 + LINE_PX / 2, Math.min(y + height / 2 - LINE_PX / 2, toward?.y ?? y)),
+  });
+  if (child === parent) {
+    const { x, y } = side(child, 1, { x: 0, y: -Infinity });
+    return `M${x},${y} c24,0 24,${LINE_PX} 0,${LINE_PX}`;
+  }
+  const [sign, between] = [Math.sign(parent.x - child.x), points.slice(1, -1)];
+  // Every other point lies in a column of boxes, which is crossed level.
+  const crossings = between.filter((_, index) => index % 2 === 1).flatMap(({ x, y }) => [-sign, sign].map((end) => ({ x: x + (end * WIDTH_PX) / 2, y })));
+  const stops = [side(child, sign, between[0]), ...crossings, side(parent, -sign, between.at(-1))];
+  const leg = (to: Point, from?: Point) => (from ? `C${(from.x + to.x) / 2},${from.y} ${(from.x + to.x) / 2},${to.y} ${to.x},${to.y}` : `M${to.x},${to.y}`);
+  return stops.map((stop, index) => leg(stop, stops[index - 1])).join(" ");
+}
+
 function box(table: DbObject, parents: DbObject[], isChosen: boolean, choose: (table: DbObject) => void): [HTMLElement, number] {
   const all = (table.columns ?? []).map((column) => ({ column, keys: keysOf(table, column) }));
   const shown = all.length > MOST_COLUMNS ? all.toSorted((a, b) => Number(!a.keys) - Number(!b.keys)).slice(0, MOST_COLUMNS - 1) : all;
-  const lines = shown.map(({ column, keys }) => h("p", {}, h("span", {}, column.name), h("span.muted", {}, keys || column.type)));
+  const lines = shown.map(({ column, keys }) => h("p", { title: `${column.name} ${column.type}` }, h("span", {}, column.name), h("span.muted", {}, keys || column.type)));
   if (shown.length < all.length) lines.push(h("p.muted", {}, `${all.length - shown.length} more`));
   const title = h("button", { "aria-current": isChosen ? "true" : undefined, onclick: () => choose(table) }, titleOf(table));
   const relations = parents.length > 0 && h("span.unseen", {}, `refers to ${parents.map(titleOf).join(", ")}`);
@@ -62,7 +82,7 @@ export function diagramView(objects: DbObject[], chosen: DbObject | null, choose
   const tables = all.length > MOST_TABLES ? around(all, linksOf(all), centre) : all;
   const links = linksOf(tables);
   const id = (table: DbObject) => String(tables.indexOf(table));
-  const graph = new Graph().setGraph({ rankdir: "LR", nodesep: 20, ranksep: 60, marginx: 16, marginy: 16 }).setDefaultEdgeLabel(() => ({}));
+  const graph = new Graph().setGraph({ rankdir: "LR", nodesep: 20, ranksep: 60, marginx: 24, marginy: 16 }).setDefaultEdgeLabel(() => ({}));
   const boxes = tables.map((table) => {
     const [element, height] = box(table, links.filter(([child]) => child === table).map(([, parent]) => parent), table === centre, choose);
     graph.setNode(id(table), { width: WIDTH_PX, height });
@@ -76,9 +96,8 @@ export function diagramView(objects: DbObject[], chosen: DbObject | null, choose
     Object.assign(element.style, { left: `${x - width / 2}px`, top: `${y - height / 2}px`, width: `${width}px`, height: `${height}px` });
   });
   const arrows = graph.edges().map((edge) => {
-    const points: { x: number; y: number }[] = graph.edge(edge).points;
     const isChosen = centre !== null && [edge.v, edge.w].includes(id(centre));
-    return svg("polyline", { points: points.map(({ x, y }) => `${x},${y}`).join(" "), "marker-end": "url(#arrow)", class: isChosen ? "chosen" : "" });
+    return svg("path", { d: course(graph.node(edge.v), graph.node(edge.w), graph.edge(edge).points), "marker-end": "url(#arrow)", class: isChosen ? "arrow chosen" : "arrow" });
   });
   const head = svg("marker", { id: "arrow", viewBox: "0 0 8 8", refX: "8", refY: "4", markerWidth: "6", markerHeight: "6", orient: "auto" }, svg("path", { d: "M0 0L8 4L0 8z" }));
   const { width, height } = graph.graph();

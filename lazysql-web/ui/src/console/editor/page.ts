@@ -3,12 +3,13 @@
 import type { Answer } from "../../answer";
 import { call, send } from "../../api";
 import type { DbObject } from "../../catalog";
+import { outcomeView } from "../../dialog/outcome";
 import { count, fill, h, type Child } from "../../dom";
 import { Editor } from "../../editor";
 import { saveFile } from "../../shell";
 import { resultsView } from "../results";
 import { showReview } from "../review";
-import { attempt, emptyState, environmentChip, field, input, notice, offer, select, type Page } from "../widgets";
+import { attempt, emptyState, environmentChip, field, input, offer, select, type Page } from "../widgets";
 import { diagramView } from "./diagram";
 import { Output, type View } from "./output";
 import { planView, type Explained } from "./plan";
@@ -40,11 +41,13 @@ export class EditorPage implements Page {
   readonly #format = select(FORMATS, "csv", "Format of the export");
   readonly #params = input("", '[7, "text", null]');
   readonly #cancel = h("button", { hidden: true, onclick: () => call("POST", "/editor/cancel", { call: this.#running }) }, "Cancel");
-  readonly #editor = new Editor({
+  readonly #runLabel = h("span", {}, "Run");
+  readonly #editor: Editor = new Editor({
     text: sessionStorage.getItem("sql") ?? "",
     dialect: "",
     onChange: () => this.#editor.view.state.doc.length < MOST_KEPT_CHARS && sessionStorage.setItem("sql", this.#editor.text),
     onRun: () => this.#run(this.#typed()),
+    onSelect: () => fill(this.#runLabel, this.#editor.selected ? "Run selection" : "Run"),
   });
   readonly #schema = new SchemaBrowser({
     loaded: (objects) => {
@@ -72,7 +75,7 @@ export class EditorPage implements Page {
       h("h1.unseen", {}, "SQL editor"),
       [this.#connection, this.#marks, h("span.gap"), this.#cancel, this.#maxRows],
       h("button", { onclick: () => this.#explain() }, "Explain"),
-      h("button.primary", { "aria-label": "Run", title: "Runs the selection, or else everything", onclick: () => this.#run(this.#typed()) }, "Run ", h("kbd", {}, keys)),
+      h("button.primary", { onclick: () => this.#run(this.#typed()) }, this.#runLabel, h("kbd", { "aria-hidden": "true" }, ` ${keys}`)),
     );
     const params = h("details.parameters", {}, h("summary", {}, "Parameters"), field("A JSON value for each placeholder", this.#params));
     this.#workbench = h("div.workbench", {}, toolbar, this.#schema.element, h("div.work", {}, h("div.typing", {}, this.#editor.view.dom), params, this.#output.element));
@@ -152,10 +155,10 @@ export class EditorPage implements Page {
   async #review(id: string, pane: HTMLElement): Promise<string> {
     fill(this.#output.status, "In review");
     this.#cancel.hidden = true;
-    const { state, outcome, statements, purpose } = await showReview(id, true);
-    const summary = state === "applied" && notice("good", purpose ? `Applied: ${purpose}` : "Applied.");
-    fill(pane, summary && h("div.remark", {}, summary), outcome ? resultsView(outcome) : h("p.remark", {}, "It is still running. Logs will show how it ends."));
-    if (statements.some(({ kind }) => /^(CREATE|ALTER|DROP|RENAME)/i.test(kind))) this.#schema.load(this.#connection.value);
+    const review = await showReview(id, true);
+    const purpose = review.purpose && h("p.muted", {}, review.purpose);
+    fill(pane, h("div.stack.remark", {}, purpose, review.outcome ? outcomeView(review, true) : h("p", {}, "It is still running. Logs will show how it ends.")));
+    if (review.statements.some(({ kind }) => /^(CREATE|ALTER|DROP|RENAME)/i.test(kind))) this.#schema.load(this.#connection.value);
     return "";
   }
 

@@ -79,7 +79,7 @@ export class SchemaBrowser {
       "div.columns",
       {},
       object.comment && h("p.muted", {}, object.comment),
-      columns.map((column) => h("p", { title: column.comment }, h("span", {}, column.name, " ", h("b", {}, keysOf(object, column))), h("span.muted", {}, column.type))),
+      columns.map((column) => h("p", { title: [`${column.name} ${column.type}`, column.comment].join("\n").trim() }, h("span", {}, column.name, " ", h("b", {}, keysOf(object, column))), h("span.muted", {}, column.type))),
       /table|view/.test(object.kind) && h("button.link", { onclick: () => this.events.showRows(object) }, "Show rows"),
     );
   }
