@@ -90,7 +90,10 @@ impl Connections {
         let target = self.subject(&name, url.as_deref())?.target.to_string();
         let (id, created, reason) = (new_id(), Timestamp::now(), text::excerpt(&reason, 600).into_owned());
         let pending = Pending { version: 1, id, created, name, url, target, reason, client };
-        self.create(&self.request_path(&pending.id, "json"), &serde_json::to_string(&pending).unwrap_or_default())?;
+        let path = self.request_path(&pending.id, "json");
+        if !self.create(&path, &serde_json::to_string(&pending).unwrap_or_default())? {
+            return Err(storage::failure("create", &path, "it exists"));
+        }
         Ok(Receipt { summary: pending.summary(), id: pending.id, status: Status::PendingReview, is_new: true })
     }
 
@@ -143,7 +146,7 @@ impl Connections {
 
     async fn decide(&self, pending: &Pending, status: Status, source: &str) -> Result<()> {
         let claim = self.request_path(&pending.id, "decided");
-        if !self.requests()?.contains(pending) || self.create(&claim, &text::name_of(&status)).is_err() {
+        if !self.requests()?.contains(pending) || !self.create(&claim, &text::name_of(&status))? {
             let cause = format!("request {} is decided already, or has expired", pending.id);
             return Err(Error::new(Code::ReviewClosed, cause).help("see `lazysql log`"));
         }
@@ -214,7 +217,7 @@ impl Connections {
                 continue;
             };
             let status = match std::fs::read_to_string(path.with_extension("decided")).as_deref() {
-                _ if Timestamp::now().duration_since(pending.created) > LIFETIME => {
+                _ if Timestamp::now().duration_since(pending.created).abs() > LIFETIME => {
                     self.forget(&pending.id);
                     continue;
                 }
@@ -232,11 +235,19 @@ impl Connections {
         let _ = ["json", "decided"].map(|extension| std::fs::remove_file(self.request_path(id, extension)));
     }
 
-    fn create(&self, path: &Path, content: &str) -> Result<()> {
-        storage::create_dir(&self.folder().join("requests"))
-            .and_then(|()| storage::private_file().write(true).create_new(true).open(path))
-            .and_then(|mut file| file.write_all(content.as_bytes()))
-            .map_err(|cause| storage::failure("write", path, cause))
+    /// Says whether it was the first. The file appears whole or not at all.
+    fn create(&self, path: &Path, content: &str) -> Result<bool> {
+        let dir = self.folder().join("requests");
+        let create = || {
+            storage::create_dir(&dir)?;
+            let mut draft = tempfile::NamedTempFile::new_in(&dir)?;
+            draft.write_all(content.as_bytes())?;
+            match draft.persist_noclobber(path) {
+                Err(lost) if lost.error.kind() == std::io::ErrorKind::AlreadyExists => Ok(false),
+                created => created.map(|_| true).map_err(|cause| cause.error),
+            }
+        };
+        create().map_err(|cause| storage::failure("write", path, cause))
     }
 
     fn request_path(&self, id: &str, extension: &str) -> PathBuf {

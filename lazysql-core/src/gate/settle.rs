@@ -33,7 +33,9 @@ pub(super) fn lost_track(cause: Error) -> Response {
 /// What a claim means by itself, without the result of a write.
 fn response_to(verb: &Verb) -> Response {
     match verb {
-        Verb::Approve { .. } => outcome_unknown("the process that was running it died").into(),
+        Verb::Approve { .. } => {
+            outcome_unknown("the process that was running it died, or couldn't store the outcome").into()
+        }
         Verb::Reject { reason } => {
             let error = Error::new(Code::Rejected, "the reviewer rejected this write")
                 .help("nothing ran; don't send it again unchanged");
@@ -52,10 +54,19 @@ impl Gate {
     /// A review as it stands now.
     pub async fn record(&self, id: &str) -> Result<Record> {
         let record = self.0.store.load(id).await?;
-        if record.outcome.is_some() || matches!(self.settle(&record.proposal).await?, Standing::Pending) {
+        if record.outcome.is_some() {
             return Ok(record);
         }
-        self.0.store.load(id).await
+        match self.settle(&record.proposal).await? {
+            Standing::Pending => Ok(record),
+            Standing::Running => self.0.store.load(id).await,
+            // It has ended even if that can't be stored.
+            Standing::Ended(response) => {
+                let (record, ended) =
+                    (self.0.store.load(id).await?, Outcome { time: Timestamp::now(), response: *response });
+                Ok(Record { outcome: record.outcome.or(Some(ended)), ..record })
+            }
+        }
     }
 
     /// The ids of all stored reviews, in no order.
@@ -86,7 +97,7 @@ impl Gate {
             let verb = match self.0.store.stage(&proposal.id).await? {
                 Stage::Running => return Ok(Standing::Running),
                 Stage::Unattended if proposal.attended => Verb::Withdraw,
-                Stage::Awaited | Stage::Unattended if Timestamp::now() >= proposal.expires => Verb::Expire,
+                Stage::Awaited | Stage::Unattended if proposal.has_expired() => Verb::Expire,
                 Stage::Awaited | Stage::Unattended => return Ok(Standing::Pending),
                 Stage::Abandoned | Stage::Ended => {
                     let response = match self.0.store.load(&proposal.id).await? {
@@ -159,12 +170,16 @@ impl Gate {
             let event = Event { duration_ms: took.map(milliseconds), withheld, ..event };
             logged = self.0.audit.record(&with_result(event, &outcome.response, proposal.log_results)).await;
         }
-        for error in [stored.err(), logged.err()].into_iter().flatten() {
+        let mut response = outcome.response;
+        if let Some(error) = stored.err().or(logged.err()) {
             (self.0.on_warning)(&error.to_string());
+            let unrecorded = format!("The record of this is incomplete: {}.", error.message);
+            response.note = Some(response.note.map_or(unrecorded.clone(), |note| format!("{note} {unrecorded}")));
+            response = response.rendered(Format::Json, proposal.limits.response_chars());
         }
         if let Some(own) = self.0.own_reviews.get(&proposal.id) {
             own.changed.notify_one();
         }
-        outcome.response
+        response
     }
 }

@@ -3,6 +3,7 @@
 //! A file appears whole or not at all, and never replaces another, so creating `claim.json` settles every race. Its
 //! writer locks it before it appears; the system frees that lock when the writer dies.
 
+mod bare;
 mod prune;
 
 use std::fs::{File, TryLockError};
@@ -26,6 +27,9 @@ const OUTCOME: &str = "outcome.json";
 /// Apart from the reviews, so that finding what is overdue doesn't visit them all.
 const UNDO: &str = ".undo";
 const WATCHERS: &str = ".watchers";
+/// On Windows an exclusive lock would keep readers out. Elsewhere those who only look share theirs, and so never take
+/// each other for the holder.
+const SHARES_HOLDS: bool = cfg!(windows);
 
 /// The `reviews` folder.
 #[derive(Debug, Clone)]
@@ -40,10 +44,18 @@ struct Versioned<T> {
     content: T,
 }
 
+#[derive(Deserialize)]
+struct Nothing {}
+
 impl ReviewFolder {
     /// The reviews under a data folder. It is created by the first review.
     pub fn new(data_dir: &Path) -> Self {
         Self { dir: data_dir.join("reviews") }
+    }
+
+    async fn sync(&self) -> Result<()> {
+        let dir = self.dir.clone();
+        storage::blocking(move || storage::sync_dir(&dir).map_err(|cause| storage::failure("write", &dir, cause))).await
     }
 
     fn existing(&self, id: &str) -> Result<PathBuf> {
@@ -79,10 +91,11 @@ fn changed(entry: &std::fs::DirEntry) -> Option<Timestamp> {
     Timestamp::try_from(entry.metadata().ok()?.modified().ok()?).ok()
 }
 
-/// Holders share their lock, because an exclusive one would keep readers out on Windows.
-fn is_held(path: &Path) -> Result<bool> {
+/// Whether a file is locked. `is_shared` says how its holders lock it.
+fn is_held(path: &Path, is_shared: bool) -> Result<bool> {
     let unreadable = |cause| storage::failure("read", path, cause);
-    match File::open(path).map_err(unreadable)?.try_lock() {
+    let file = File::open(path).map_err(unreadable)?;
+    match if is_shared { file.try_lock() } else { file.try_lock_shared() } {
         Ok(()) => Ok(false),
         Err(TryLockError::WouldBlock) => Ok(true),
         Err(TryLockError::Error(cause)) => Err(unreadable(cause)),
@@ -91,12 +104,12 @@ fn is_held(path: &Path) -> Result<bool> {
 
 fn stage(dir: &Path) -> Result<Stage> {
     // A claimant stores its outcome before it lets go, so the lock is tested first.
-    let claim = exists(&dir.join(CLAIM))?.then(|| is_held(&dir.join(CLAIM))).transpose()?;
+    let claim = exists(&dir.join(CLAIM))?.then(|| is_held(&dir.join(CLAIM), SHARES_HOLDS)).transpose()?;
     Ok(match claim {
         _ if exists(&dir.join(OUTCOME))? => Stage::Ended,
         Some(true) => Stage::Running,
         Some(false) => Stage::Abandoned,
-        None if is_held(&dir.join(REQUEST))? => Stage::Awaited,
+        None if is_held(&dir.join(REQUEST), SHARES_HOLDS)? => Stage::Awaited,
         None => Stage::Unattended,
     })
 }
@@ -111,7 +124,7 @@ async fn write_once(dir: PathBuf, name: &str, content: &(impl Serialize + Sync))
             let mut draft = tempfile::NamedTempFile::new_in(&dir)?;
             draft.write_all(&json?)?;
             draft.as_file().sync_all()?;
-            draft.as_file().lock_shared()?;
+            if SHARES_HOLDS { draft.as_file().lock_shared() } else { draft.as_file().lock() }?;
             let file = match draft.persist_noclobber(&path) {
                 Err(lost) if lost.error.kind() == ErrorKind::AlreadyExists => return Ok(None),
                 file => file?,
@@ -127,13 +140,17 @@ async fn write_once(dir: PathBuf, name: &str, content: &(impl Serialize + Sync))
 fn read<T: DeserializeOwned>(path: &Path) -> Result<T> {
     let json = std::fs::read(path).map_err(|cause| storage::failure("read", path, cause))?;
     let unusable = |cause: String, help| Error::new(Code::Storage, format!("{} {cause}", path.display())).help(help);
+    let newer = |version| unusable(format!("has format version {version}"), "upgrade lazysql");
     match serde_json::from_slice::<Versioned<T>>(&json) {
         Ok(Versioned { version: VERSION, content }) => Ok(content),
-        Ok(Versioned { version, .. }) => Err(unusable(format!("has format version {version}"), "upgrade lazysql")),
-        Err(cause) => Err(unusable(
-            format!("is damaged at byte {}", cause.column()),
-            "this review can't run; check `lazysql log`, and ask for the write again if it is still needed",
-        )),
+        Ok(Versioned { version, .. }) => Err(newer(version)),
+        Err(cause) => Err(match serde_json::from_slice::<Versioned<Nothing>>(&json) {
+            Ok(Versioned { version, .. }) if version != VERSION => newer(version),
+            _ => unusable(
+                format!("is damaged at byte {}", cause.column()),
+                "this review can't run; check `lazysql log`, and ask for the write again if it is still needed",
+            ),
+        }),
     }
 }
 
@@ -146,6 +163,7 @@ impl ReviewStore for ReviewFolder {
     async fn create(&self, proposal: &Proposal) -> Result<Hold> {
         let dir = self.dir.join(&proposal.id);
         let hold = write_once(dir.clone(), REQUEST, proposal).await?;
+        self.sync().await?;
         hold.ok_or_else(|| storage::failure("create", &dir, "it exists"))
     }
 
@@ -156,7 +174,9 @@ impl ReviewStore for ReviewFolder {
     }
 
     async fn finish(&self, id: &str, outcome: &Outcome) -> Result<bool> {
-        Ok(write_once(self.existing(id)?, OUTCOME, outcome).await?.is_some())
+        let dir = self.existing(id)?;
+        let stored = write_once(dir.clone(), OUTCOME, outcome).await;
+        Ok(stored.inspect_err(|_| bare::leave(&dir, outcome.response.status))?.is_some())
     }
 
     async fn stage(&self, id: &str) -> Result<Stage> {
@@ -167,7 +187,7 @@ impl ReviewStore for ReviewFolder {
         let (dir, id) = (self.existing(id)?, id.to_owned());
         storage::blocking(move || {
             // Read against the order of writing, so that an outcome never comes without its claim.
-            let outcome = read_if_there(&dir.join(OUTCOME))?;
+            let outcome = read_if_there(&dir.join(OUTCOME))?.or_else(|| bare::find(&dir, &id));
             let claim = read_if_there(&dir.join(CLAIM))?;
             Ok(Record { proposal: Proposal { id, ..read(&dir.join(REQUEST))? }, claim, outcome })
         })
@@ -187,7 +207,7 @@ impl ReviewStore for ReviewFolder {
         let (dir, is_first) = (self.existing(id)?.with_file_name(UNDO), !exists(&self.dir.join(UNDO))?);
         let kept = write_once(dir.clone(), &format!("{id}.json"), data).await?;
         if is_first {
-            storage::sync_dir(&self.dir).map_err(|cause| storage::failure("write", &self.dir, cause))?;
+            self.sync().await?;
         }
         kept.map(drop).ok_or_else(|| storage::failure("write", &dir, "it has this review's rows already"))
     }
@@ -205,6 +225,6 @@ impl ReviewStore for ReviewFolder {
     }
 
     async fn is_watched(&self) -> bool {
-        is_held(&self.dir.join(WATCHERS)).unwrap_or(false)
+        is_held(&self.dir.join(WATCHERS), true).unwrap_or(false)
     }
 }

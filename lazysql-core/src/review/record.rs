@@ -68,6 +68,11 @@ pub struct Proposal {
 }
 
 impl Proposal {
+    /// Whether it can no longer be approved. A clock that was set back by more than its lifetime can't tell its age.
+    pub fn has_expired(&self) -> bool {
+        Timestamp::now().duration_since(self.created).abs() >= self.expires.duration_since(self.created)
+    }
+
     /// Whether its connection was labelled as production when it was asked for.
     pub fn is_production(&self) -> bool {
         self.environment.as_deref().is_some_and(crate::config::is_production)

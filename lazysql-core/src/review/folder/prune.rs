@@ -32,7 +32,7 @@ impl ReviewFolder {
         let is_over = !exists(&request)?
             || match stage(&dir)? {
                 Stage::Ended | Stage::Abandoned => true,
-                Stage::Unattended => !read(&request).is_ok_and(|it: Proposal| it.expires > Timestamp::now()),
+                Stage::Unattended => !read(&request).is_ok_and(|it: Proposal| !it.has_expired()),
                 Stage::Awaited | Stage::Running => false,
             };
         if is_over {
