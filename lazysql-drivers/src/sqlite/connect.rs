@@ -91,8 +91,18 @@ impl Database {
     pub fn open(source: Source, brake: Arc<Brake>) -> Result<Self> {
         let metadata = source.metadata()?;
         let attempt = |unlocked| Self::attempt(&source, &brake, Stamp::of(&metadata), unlocked);
+        // A crashed writer's journal keeps every reader out until it is rolled back, which only restores what was
+        // committed. Opening the file for writing does that, as in any other program.
+        let recovering = |cause| {
+            if !errors::needs_recovery(&cause) {
+                return Err(cause);
+            }
+            let writer = Source { access: Access::Write, ..source.clone() };
+            Self::attempt(&writer, &brake, Stamp::of(&metadata), false).map(drop).map_err(|_| cause)?;
+            attempt(false)
+        };
         // A reader of a WAL file must create its side files. If it may not, and there is no log, the file is complete.
-        let opened = attempt(false).or_else(|cause| match cause.sqlite_error_code() {
+        let opened = attempt(false).or_else(recovering).or_else(|cause| match cause.sqlite_error_code() {
             Some(ErrorCode::ReadOnly | ErrorCode::CannotOpen)
                 if source.access == Access::Read && !source.has_log() && !errors::needs_recovery(&cause) =>
             {

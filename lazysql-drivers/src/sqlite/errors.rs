@@ -33,7 +33,7 @@ pub(super) fn opening(path: &Path, cause: &rusqlite::Error) -> Error {
     let (result, message, _) = parts(cause);
     let (cause, help) = match result.map(|result| (result.code, result.extended_code.get())) {
         _ if needs_recovery(cause) => {
-            ("a write was cut short and left its journal", "open the file once with a program that may write to it")
+            ("a write was cut short and left its journal", "open the file once as a user who may write to it")
         }
         Some((ErrorCode::NotADatabase, _)) => {
             ("the file is not a database, or is encrypted", "check the path; a SQL dump must be loaded first")
@@ -73,6 +73,10 @@ impl Database {
             _ if was_denied && is_read => (Code::NeedsReview, None),
             _ if was_denied => (Code::Forbidden, Some("other files and native code are out of reach in every mode")),
             Some((_, ffi::SQLITE_READONLY)) if is_read => (Code::NeedsReview, None),
+            // A new session recovers the file.
+            _ if needs_recovery(cause) => {
+                return Error { code: Code::ConnectionLost, ..opening(&self.source.path, cause) };
+            }
             Some((ErrorCode::ReadOnly | ErrorCode::NotADatabase, _)) if is_read => {
                 return opening(&self.source.path, cause);
             }
