@@ -15,9 +15,11 @@ use std::path::{Path, PathBuf};
 
 pub(crate) use advice::warnings;
 use lazysql_core::audit::LogFolder;
-use lazysql_core::config::Environment;
+use lazysql_core::classify::Analysis;
+use lazysql_core::config::{Connection, Environment};
 use lazysql_core::driver::{Address, Target};
 use lazysql_core::gate::GateBuilder;
+use lazysql_core::policy::{Policy, ReviewWrites, Verdict};
 use lazysql_core::{Code, Error, Result};
 use nix::unistd::{Uid, User};
 use relay::{Ask, Relay};
@@ -49,6 +51,15 @@ pub(crate) struct Hardened {
     user: User,
     dir: PathBuf,
     relay: Relay,
+}
+
+/// Reviews every write, whatever allow rules root's entry took over from the user's.
+struct AskAlways;
+
+impl Policy for AskAlways {
+    fn judge(&self, connection: &Connection, analysis: &Analysis) -> Verdict {
+        ReviewWrites.judge(connection, analysis)
+    }
 }
 
 fn refusal(cause: impl Into<String>, help: impl Into<String>) -> Error {
@@ -130,7 +141,7 @@ impl Hardened {
     pub(crate) fn equip(&self, app: &App, builder: GateBuilder) -> Result<GateBuilder> {
         let log = store::BothLogs { own: LogFolder::new(&self.dir), relay: self.relay.clone() };
         let store = store::BothStores::new(self.clone(), app.connections()?);
-        Ok(builder.review_store(store).audit_sink(log).apply_prefix("sudo "))
+        Ok(builder.policy(AskAlways).review_store(store).audit_sink(log).apply_prefix("sudo "))
     }
 
     /// Fails if the user can change or replace this file.
@@ -145,10 +156,14 @@ impl Hardened {
         })
     }
 
-    /// The same for a database file, and for the certificates that decide where a password goes.
+    /// The same for a database file, and for the certificates and the socket's folder, which decide where a password goes.
     fn check_files_of(&self, target: &Target) -> Result<()> {
         let options = target.options.iter().filter(|(name, _)| name.starts_with("ssl")).map(|(_, it)| Path::new(it));
-        let database = if let Address::File(path) = &target.address { Some(path.as_path()) } else { None };
+        let database = match &target.address {
+            Address::File(path) => Some(path.as_path()),
+            Address::Socket(path) => path.parent(),
+            Address::Tcp { .. } => None,
+        };
         database.into_iter().chain(options.filter(|it| it.is_absolute())).try_for_each(|it| self.check_out_of_reach(it))
     }
 }

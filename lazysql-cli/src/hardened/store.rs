@@ -138,6 +138,8 @@ impl ReviewStore for BothStores {
         let first = self.taken().get(id).cloned();
         let proposal = first.map_or_else(|| self.adopt(id, asked), Ok)?;
         self.taken().insert(id.to_owned(), proposal.clone());
+        // Root ends a review that was left half decided, and its log must not vouch for that decision.
+        let claim = Option::map(claim, |claim: Claim| Claim { by: "unverified: the user's files".into(), ..claim });
         Ok(Record { proposal, claim, outcome })
     }
 

@@ -139,6 +139,25 @@ fn an_undo_comes_from_roots_own_data() {
 }
 
 #[test]
+fn no_allow_rule_approves_under_sudo_and_no_forged_name_reaches_roots_log() {
+    let machine = with_shop();
+    let rule = "policy.allow = [{ statements = ['update'], tables = ['items'] }]";
+    machine.agent(&format!("echo \"{rule}\" >>.lazy-sql/config.toml")).exits(0);
+    harden(&machine, "lazysql", &[FILE]).exits(0);
+    let id = propose(&machine, RESTOCK);
+    apply(&machine, &id).exits(0);
+    machine.sudo(&format!("lazysql undo {id}")).finish().exits(0).says("sudo lazysql apply");
+    assert_eq!(stock(&machine), 1);
+
+    let other = propose(&machine, RESTOCK);
+    machine
+        .agent(&format!("cd .lazy-sql/reviews && sed 's/\"dev\"/\"boss\"/' {id}/claim.json >{other}/claim.json"))
+        .exits(0);
+    machine.sudo(&format!("lazysql apply {other}")).finish().exits(3).says("already unknown");
+    assert!(!machine.sudo("lazysql log --json").finish().says("unverified").out.contains("boss"));
+}
+
+#[test]
 fn doctor_warns_of_a_sudo_that_asks_for_nothing() {
     let machine = hardened();
     let doctor = || machine.agent("lazysql doctor").out;
