@@ -1,5 +1,8 @@
 //! A connection's rules, on every engine.
 
+#[cfg(feature = "postgres")]
+mod postgres;
+
 use async_trait::async_trait;
 use lazysql::classify::Analysis;
 use lazysql::config::{self, Connection, FileKind};
@@ -199,71 +202,6 @@ pub async fn an_embedders_policy_keeps_the_connections_restrictions<E: Engine>(d
     let ruled = Ruled::with(db, "policy.deny = [{ statements = ['delete'] }]", |builder| builder.policy(AllowAll));
     says(&ok(ruled.propose("UPDATE items SET stock = 1 WHERE id = 1").await), "Approved by the policy.");
     ruled.denies("DELETE FROM items WHERE id = 1", "it denies delete").await;
-}
-
-#[cfg(feature = "postgres")]
-#[tokio::test]
-async fn postgres_hides_no_write_in_a_cte_a_function_or_a_partition() {
-    let db = Db::<crate::postgres::Postgres>::new().await;
-    db.direct(
-        "CREATE TABLE books (id int) PARTITION BY RANGE (id);
-         CREATE TABLE ledger PARTITION OF books FOR VALUES FROM (0) TO (10);
-         CREATE SCHEMA scratch; CREATE TABLE scratch.notes (id serial PRIMARY KEY, at timestamptz);
-         CREATE FUNCTION purge() RETURNS int LANGUAGE sql AS 'DELETE FROM ledger RETURNING 1';
-         CREATE FUNCTION run(text) RETURNS void LANGUAGE plpgsql AS 'BEGIN EXECUTE $1; END';
-         CREATE FUNCTION note() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN PERFORM purge(); RETURN NEW; END';
-         CREATE FUNCTION touch() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN NEW.at := now(); RETURN NEW; END';
-         CREATE TRIGGER noted AFTER INSERT ON items FOR EACH ROW EXECUTE FUNCTION note();
-         CREATE TRIGGER touched BEFORE INSERT ON scratch.notes FOR EACH ROW EXECUTE FUNCTION touch()",
-    )
-    .await;
-    let allow = "policy.allow = [{ statements = ['insert'], tables = ['scratch.*'] }]";
-    let ruled = Ruled::new(&db, &format!("{PROTECT_LEDGER}\n{allow}"));
-    for (sql, why) in [
-        ("WITH gone AS (DELETE FROM ledger RETURNING id) INSERT INTO scratch.notes SELECT id FROM gone", "on ledger"),
-        ("EXPLAIN ANALYZE DELETE FROM ONLY public.U&\"l\\0065dger\"", "on ledger"),
-        ("MERGE INTO ledger l USING items i ON i.id = l.id WHEN MATCHED THEN DELETE", "DELETE on ledger"),
-        ("TRUNCATE books", "TRUNCATE on ledger (through books)"),
-        ("INSERT INTO scratch.notes VALUES (purge())", "through purge"),
-        ("INSERT INTO items VALUES (11, 'a', 0)", "through the trigger noted"),
-        ("SELECT run('SELECT 1')", "can't be analysed"),
-        ("DO 'BEGIN NULL; END'", "can't be analysed"),
-        ("DROP SCHEMA public CASCADE", "can't be told"),
-        ("SET search_path = scratch; DELETE FROM notes", "can't be told"),
-    ] {
-        ruled.denies(sql, why).await;
-    }
-    ok(ruled.propose("INSERT INTO scratch.notes DEFAULT VALUES").await);
-    ruled.reviews("INSERT INTO scratch.notes VALUES (1) ON CONFLICT (id) DO UPDATE SET at = now()").await;
-    let capped = Ruled::new(&db, "policy.max_affected_rows = 5");
-    capped.denies("WITH gone AS (DELETE FROM items RETURNING id) SELECT 1", "can't be counted").await;
-}
-
-#[cfg(feature = "postgres")]
-#[tokio::test]
-async fn postgres_hides_no_write_in_a_check_an_index_or_a_domain() {
-    let db = Db::<crate::postgres::Postgres>::new().await;
-    db.direct(
-        "CREATE TABLE ledger (id int); CREATE SCHEMA scratch;
-         CREATE FUNCTION visit() RETURNS int LANGUAGE sql AS 'INSERT INTO public.ledger VALUES (1) RETURNING 1';
-         CREATE FUNCTION pure(int) RETURNS int IMMUTABLE LANGUAGE plpgsql AS 'BEGIN RETURN visit(); END';
-         CREATE DOMAIN seen AS int CHECK (visit() > 0); CREATE DOMAIN scratch.nested AS seen;
-         CREATE TYPE pair AS (a seen, b int); CREATE DOMAIN code AS varchar(3) CHECK (VALUE ~ '^[a-z]+$');
-         CREATE TABLE scratch.checked (v int CHECK (visit() > 0));
-         CREATE TABLE scratch.derived (v int, w int GENERATED ALWAYS AS (pure(v)) STORED);
-         CREATE TABLE scratch.indexed (v int); CREATE INDEX ON scratch.indexed (pure(v));
-         CREATE TABLE scratch.partial (v int); CREATE INDEX ON scratch.partial (v) WHERE pure(v) > 0;
-         CREATE TABLE scratch.typed (v int, w scratch.nested[]); CREATE TABLE scratch.paired (v int, w pair);
-         CREATE TABLE scratch.plain (v int CHECK (v IN (1, 2)), c code, s varchar(9) CHECK (length(s) > 0 AND s IN ('a', 'b')),
-           n numeric GENERATED ALWAYS AS (v::numeric(5, 2)) STORED, r int4range, EXCLUDE USING gist (r WITH &&));
-         CREATE INDEX ON scratch.plain (lower(s)) WHERE v > 0",
-    )
-    .await;
-    let ruled = Ruled::new(&db, "policy.allow = [{ statements = ['insert'], tables = ['scratch.*'] }]");
-    for table in ["checked", "derived", "indexed", "partial", "typed", "paired"] {
-        says(&ruled.reviews(&format!("INSERT INTO scratch.{table} (v) VALUES (1)")).await, "INSERT on ledger");
-    }
-    ok(ruled.propose("INSERT INTO scratch.plain (v) VALUES (1)").await);
 }
 
 #[cfg(feature = "mysql")]

@@ -136,3 +136,24 @@ fn a_grant_never_covers_production_or_outlives_its_process() {
     assert!(!is_asked(&mut terminal, &mut agent, RESTOCK).contains("for 15 minutes"));
     assert_eq!(home.stock(), 2);
 }
+
+#[test]
+fn a_grant_covers_no_write_that_does_more_than_an_undo_takes_back() {
+    let home = Home::new();
+    home.direct(
+        "CREATE TABLE trail (n); CREATE TABLE carts (id INTEGER PRIMARY KEY, at);
+         CREATE TRIGGER noted AFTER UPDATE ON items BEGIN INSERT INTO trail VALUES (1); END;
+         CREATE TRIGGER touched AFTER INSERT ON carts BEGIN UPDATE carts SET at = 1 WHERE id = new.id; END;
+         CREATE TRIGGER emptied AFTER DELETE ON items BEGIN DELETE FROM carts; END",
+    );
+    let (mut terminal, mut agent) = (Terminal::run(&home, &["apply", "--watch"]), Mcp::start(&home, &[]));
+    terminal.expect("Waiting for reviews");
+    let call = agent.begin("execute_sql", json!({"sql": RESTOCK}));
+    terminal.answer("[y/N]", "a");
+    has(&agent.answer(&call), json!({"status": "ok"}));
+    for sql in ["INSERT INTO carts DEFAULT VALUES", &format!("BEGIN; {RESTOCK}; COMMIT")] {
+        has(&agent.call("execute_sql", json!({"sql": sql})), json!({"status": "ok"}));
+    }
+    terminal.expect("used 2 time(s)");
+    assert!(!is_asked(&mut terminal, &mut agent, "DELETE FROM items WHERE id = 2").contains("for 15 minutes"));
+}

@@ -13,7 +13,7 @@ pub use assembler::Assembler;
 pub use column::{Column, Generated, Identity};
 pub use keys::{Action, Check, ForeignKey, Index, IndexPart};
 pub use name::Name;
-pub use object::{Event, Object, ObjectKind, Timing, Trigger};
+pub use object::{Event, Object, ObjectKind, Partition, Timing, Trigger};
 
 use crate::vet::Definition;
 
@@ -25,6 +25,9 @@ pub enum CatalogQuery {
     Definitions(Vec<String>),
     /// The same in another database, for a dialect whose three-part names reach one. Nothing if the login can't enter it.
     DefinitionsIn(String, Vec<String>),
+    /// The code that using one of these names runs without naming it: the checks, defaults and casts of a type, or of
+    /// the types in a table or a function, and a table's row policies. The empty name stands for any statement.
+    Implied(Vec<String>),
     /// Which of these function names, for which no definition was found, lead to nothing that can do harm: no native
     /// code has been loaded under them. Leave out any that this login can't be sure of.
     SafeToCall(Vec<String>),
@@ -62,7 +65,7 @@ pub enum Depth {
 /// The answer to a [`CatalogQuery`]. Parts that weren't asked for are empty.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Catalog {
-    /// The answer to [`CatalogQuery::Definitions`].
+    /// The answer to [`CatalogQuery::Definitions`] and [`CatalogQuery::Implied`].
     pub definitions: Vec<Definition>,
     /// The answer to [`CatalogQuery::SafeToCall`].
     pub safe_to_call: Vec<String>,

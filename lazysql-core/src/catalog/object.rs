@@ -41,6 +41,9 @@ pub struct Object {
     /// How many partitions it has.
     #[serde(skip_serializing_if = "is_default")]
     pub partitions: u64,
+    /// Its partitions at every level, if they are tables of their own. No description shows them.
+    #[serde(skip_serializing)]
+    pub partition_tree: Vec<Partition>,
     /// The tables that it is a partition of, or inherits from.
     #[serde(skip_serializing_if = "is_default")]
     pub parents: Vec<Name>,
@@ -74,6 +77,18 @@ pub struct Object {
     /// The DDL that would create it.
     #[serde(skip_serializing_if = "is_default")]
     pub definition: Option<String>,
+}
+
+/// A partition, and how it differs from the table that it is listed for.
+#[derive(Debug, Clone, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Partition {
+    /// Its name, with its schema.
+    pub name: Name,
+    /// Whether its checks, indexes or generated columns use code that the table's don't.
+    pub has_own_calls: bool,
+    /// Whether it has a trigger, or is referred to by a foreign key, that the table hasn't.
+    pub has_own_effects: bool,
 }
 
 /// The kinds of object.
@@ -118,6 +133,9 @@ pub struct Trigger {
     /// What it runs, as SQL, with any condition.
     #[serde(skip_serializing_if = "is_default")]
     pub action: String,
+    /// The text of the function that it names, if the dialect can read that. No description shows it.
+    #[serde(skip_serializing)]
+    pub body: Option<String>,
 }
 
 /// When a trigger runs.

@@ -77,7 +77,7 @@ impl Grant {
 }
 
 impl Review {
-    /// Whether a grant could cover this write: it can be undone, its connection isn't `prod`, and its requester is a
+    /// Whether a grant could cover this write: it only changes rows and can be undone, its connection isn't `prod`, and its requester is a
     /// process that is still waiting.
     pub async fn is_grantable(&self) -> bool {
         self.holder().await.is_some()
@@ -113,13 +113,19 @@ impl Review {
             || self.connection.hardened
             || self.terms().without_undo
             || self.harm() == Harm::Unknown
+            || self.further_reason().is_some()
         {
             return None;
         }
         let impact = self.impact().await;
+        if !(impact.undoable && impact.guarded)
+            || self.gate.footprint(self, &self.connection).await.ok()?.lasting().is_some()
+        {
+            return None;
+        }
         let (client, connection, target) =
             (proposal.client.clone(), proposal.connection.clone(), proposal.target.clone());
-        (impact.undoable && impact.guarded).then_some(Holder { process, client, connection, target })
+        Some(Holder { process, client, connection, target })
     }
 }
 

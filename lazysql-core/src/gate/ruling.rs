@@ -8,7 +8,7 @@ use super::Gate;
 use super::pool::Lease;
 use super::read::Job;
 use super::submit::Held;
-use crate::classify::grounds;
+use crate::classify::{Reason, grounds};
 use crate::config::Connection;
 use crate::error::{Code, Error, Result};
 use crate::policy::{self, Cap, Footprint, Harm};
@@ -48,6 +48,12 @@ impl Review {
     pub(super) fn explain(&self, response: Response) -> Response {
         let note = self.ruling.explanation.iter().cloned().chain(response.note).reduce(|a, b| format!("{a} {b}"));
         Response { note, ..response }
+    }
+
+    /// Why it needs a review, other than that it changes data. No rule or grant stands in for a human on that.
+    pub(super) fn further_reason(&self) -> Option<&Reason> {
+        let mut reasons = self.analysis.statements.iter().flat_map(|statement| &statement.reasons);
+        reasons.find(|reason| reason.code != grounds::CHANGES_DATA.code)
     }
 
     pub(crate) fn harm(&self) -> Harm {
@@ -113,8 +119,7 @@ impl Gate {
         }
         let covered = async {
             let rules = connection.rules.allowance(&footprint)?;
-            let mut reasons = review.analysis.statements.iter().flat_map(|statement| &statement.reasons);
-            if let Some(reason) = reasons.find(|reason| reason.code != grounds::CHANGES_DATA.code) {
+            if let Some(reason) = review.further_reason() {
                 return Err(reason.message.clone());
             }
             if review.name_to_type().await.is_some() {
@@ -136,7 +141,7 @@ impl Gate {
         })
     }
 
-    async fn footprint(&self, review: &Review, rules: &Connection) -> Result<Footprint> {
+    pub(super) async fn footprint(&self, review: &Review, rules: &Connection) -> Result<Footprint> {
         self.reading(&review.connection, &CancellationToken::new(), Trace { review, rules }).await
     }
 }
@@ -167,8 +172,7 @@ impl Job for Trace<'_> {
 
     async fn run(&mut self, lease: &mut Lease) -> Result<Footprint> {
         let review = self.review;
-        let grammar = review.gate.0.registry.driver(review.target())?.dialect().grammar();
-        let watched = self.rules.rules.named_tables();
-        policy::footprint(grammar, (&review.sql, &review.analysis), &watched, lease.session()?).await
+        let dialect = review.gate.0.registry.driver(review.target())?.dialect();
+        policy::footprint(dialect, (&review.sql, &review.analysis), &self.rules.rules, lease.session()?).await
     }
 }

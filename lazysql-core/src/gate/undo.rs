@@ -115,9 +115,11 @@ impl Gate {
                 },
             ));
         };
-        let mut later = Vec::new();
-        for other in self.undos_since(write, undo).await? {
-            if other.state() == State::Applied {
+        let (mut later, mut others) = (Vec::new(), self.undos_since(write, undo).await?);
+        let ended = |record: &Record| record.outcome.as_ref().map(|outcome| outcome.time);
+        others.sort_by_key(ended);
+        for other in others {
+            if other.state() == State::Applied && ended(&other) > ended(write) {
                 later.extend(self.0.store.undo_data(&other.proposal.id).await?);
             }
         }

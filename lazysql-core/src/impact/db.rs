@@ -179,6 +179,8 @@ impl Db<'_> {
             "has tables that inherit from it"
         } else if object.triggers.iter().any(|trigger| trigger.timing == Timing::InsteadOf && !trigger.disabled) {
             "has a rule or trigger that runs in a statement's place"
+        } else if object.partition_tree.iter().any(|partition| partition.has_own_effects) {
+            "has a partition with triggers or children of its own"
         } else if let Some(why) = table.blind {
             why
         } else {

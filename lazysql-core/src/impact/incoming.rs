@@ -9,8 +9,9 @@ use super::shape::{Conflict, Expression, Insert, Rows};
 use super::sql::any_of;
 use super::survey::{Group, Survey};
 use super::table::Table;
+use super::triggers::is_set_by_trigger;
 use super::{RowSql, doubt};
-use crate::catalog::{Column, Event, Index, IndexPart, Timing};
+use crate::catalog::{Column, Event, Index, IndexPart};
 use crate::error::Result;
 
 /// An INSERT, with its names resolved.
@@ -73,7 +74,7 @@ impl Incoming {
     /// Whether a trigger may number its rows instead.
     pub fn is_renumbered(&self, dialect: &dyn RowSql) -> bool {
         self.numbered()
-            .is_some_and(|at| is_set_by_trigger(dialect, &self.table, Event::Insert, &self.table.columns[at]))
+            .is_some_and(|at| is_set_by_trigger(dialect, &self.table.object, Event::Insert, &self.table.columns[at]))
     }
 
     /// Whether a row leaves its primary key NULL, as SQLite allows.
@@ -218,7 +219,7 @@ impl Incoming {
         if self.overwrites() && !dialect.habits().returning {
             matcher.rows = vec![Vec::new(); batch.count as usize];
         }
-        let is_set = |column: &Column| is_set_by_trigger(dialect, &self.table, Event::Insert, column);
+        let is_set = |column: &Column| is_set_by_trigger(dialect, &self.table.object, Event::Insert, column);
         let stored = |row: usize, column: &Column| -> Result<Option<String>, ()> {
             self.value(db, batch, row, column)?.map(|sql| dialect.as_key(column, &sql).ok_or(())).transpose()
         };
@@ -271,12 +272,6 @@ impl Incoming {
         let is_incoming = text == format!("values({name})") || text.split_once('.').is_some_and(|(_, it)| it == name);
         text == name || text == format!("last_insert_id({name})") || is_incoming && is_compared
     }
-}
-
-/// Whether a trigger may store another value in a column than the statement gives.
-pub(super) fn is_set_by_trigger(dialect: &dyn RowSql, table: &Table, event: Event, column: &Column) -> bool {
-    let mut fired = table.object.triggers.iter().filter(|it| !it.disabled && it.events.contains(&event));
-    fired.any(|it| it.timing == Timing::Before && !it.per_statement && dialect.may_set(it, column))
 }
 
 pub(super) async fn any_holds(db: &mut Db<'_>, conditions: &[String]) -> Result<bool> {

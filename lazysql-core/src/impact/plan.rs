@@ -6,10 +6,11 @@ use std::sync::Arc;
 use super::count::Counts;
 use super::db::{Db, Known, Room, too_large};
 use super::image::Row;
-use super::incoming::{Incoming, is_set_by_trigger};
+use super::incoming::Incoming;
 use super::shape::{Assignment, Edit, Expression, Selection, words};
 use super::survey::{Group, Keys, Survey};
 use super::table::Table;
+use super::triggers::is_set_by_trigger;
 use super::{Impact, MAX_BYTES, MAX_ROWS, doubt};
 use crate::catalog::{Event, Identity};
 use crate::classify::lex::Lexed;
@@ -176,7 +177,7 @@ impl Chosen {
         let moves: Moves = rows.iter().filter_map(moved).collect();
         let is_untold = |at: usize| {
             let column = &table.columns[at];
-            is_set_by_trigger(dialect, table, Event::Update, column) || dialect.as_key(column, "NULL").is_none()
+            is_set_by_trigger(dialect, &table.object, Event::Update, column) || dialect.as_key(column, "NULL").is_none()
         };
         if !moves.is_empty() && keys.iter().any(|(at, _)| is_untold(*at)) {
             return Err(untold());

@@ -142,6 +142,11 @@ impl Table {
                 other.no_rollback,
                 other.row_security,
             )
+            && differing(own).eq(differing(other))
             && own.unique_keys().eq(other.unique_keys())
     }
+}
+
+fn differing(table: &Object) -> impl Iterator<Item = &Name> {
+    table.partition_tree.iter().filter(|partition| partition.has_own_effects).map(|partition| &partition.name)
 }

@@ -2,13 +2,14 @@
 
 use std::collections::HashSet;
 
+use super::RowSql;
 use super::db::Db;
-use crate::catalog::{Action, Catalog, CatalogQuery, Event, Name, Object, ObjectKind};
+use crate::catalog::{Action, Catalog, CatalogQuery, Column, Event, Name, Object, ObjectKind, Timing};
 use crate::classify::Grammar;
 use crate::classify::lex::Lexed;
 use crate::classify::references::{self, Usage};
 use crate::error::{Code, Result};
-use crate::policy::{Act, code_writes};
+use crate::policy::{Act, ROW_IDS, code_writes};
 use crate::vet;
 
 /// Each one is a query of the catalog.
@@ -23,12 +24,15 @@ pub(crate) struct Effects {
     pub written: HashSet<String>,
     /// The columns that may be set in the table itself.
     pub columns: HashSet<String>,
+    /// Rows of the table itself may be deleted, or get other keys, by a statement of a trigger's.
+    pub displaces: bool,
     /// Some of the code couldn't be followed.
     pub is_partial: bool,
 }
 
 struct Walk<'a> {
     grammar: &'a dyn Grammar,
+    table: &'a Object,
     own: String,
     effects: Effects,
     code: Vec<String>,
@@ -36,11 +40,17 @@ struct Walk<'a> {
     called: HashSet<String>,
 }
 
+/// Whether a trigger may store another value in a column than the statement gives.
+pub(crate) fn is_set_by_trigger(dialect: &dyn RowSql, table: &Object, event: Event, column: &Column) -> bool {
+    let mut fired = table.triggers.iter().filter(|it| !it.disabled && it.events.contains(&event));
+    fired.any(|it| it.timing == Timing::Before && !it.per_statement && dialect.may_set(it, column))
+}
+
 /// Follows the triggers for `event` through functions, foreign keys and other tables' triggers.
 pub(crate) async fn effects(db: &mut Db<'_>, table: &Object, event: Event) -> Result<Effects> {
     let Some(grammar) = db.dialect.grammar() else { return Ok(Effects { is_partial: true, ..Effects::default() }) };
     let (effects, code, writes, called) = Default::default();
-    let mut walk = Walk { grammar, own: table.name.to_lowercase(), effects, code, writes, called };
+    let mut walk = Walk { grammar, table, own: table.name.to_lowercase(), effects, code, writes, called };
     walk.fire(table, event);
     let (mut seen, mut lookups) = (Vec::new(), 0);
     while lookups < MAX_LOOKUPS {
@@ -105,6 +115,14 @@ impl Walk<'_> {
         }
     }
 
+    fn displaces(&self, act: Act, name: &Name, columns: Option<&[String]>) -> bool {
+        let key = self.table.row_key().unwrap_or_default();
+        let is_key = |set: &String| ROW_IDS.contains(&&**set) || key.iter().any(|it| it.to_lowercase() == *set);
+        name.schema.as_ref().is_none_or(|schema| schema.eq_ignore_ascii_case(&self.table.schema))
+            && act != Act::Insert
+            && columns.is_none_or(|columns| columns.iter().any(is_key))
+    }
+
     /// Notes what some code writes, and gives the functions that it is the first to call.
     fn read(&mut self, code: &str) -> Vec<String> {
         let lexed = Lexed::new(self.grammar.lexicon(), code);
@@ -119,6 +137,7 @@ impl Walk<'_> {
                 _ => Event::Delete,
             };
             self.effects.filled.extend((act == Act::Insert).then(|| table.clone()));
+            self.effects.displaces |= table == self.own && self.displaces(act, &name, columns.as_deref());
             match columns.filter(|_| table == self.own) {
                 Some(columns) => self.effects.columns.extend(columns),
                 None => self.effects.written.extend([table]),

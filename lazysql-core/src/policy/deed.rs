@@ -96,6 +96,19 @@ pub(crate) struct Footprint {
     pub rows: Vec<Rows>,
 }
 
+impl Footprint {
+    /// What stored code may do that no undo takes back. Adding rows and stamping a written table are harmless.
+    pub(crate) fn lasting(&self) -> Option<&Deed> {
+        let is_written =
+            |place: &Place| self.deeds.iter().any(|deed| deed.origin < Origin::Hidden && deed.place == *place);
+        self.deeds.iter().filter(|deed| deed.origin >= Origin::Hidden).find(|deed| match deed.act {
+            Some(Act::Insert) => false,
+            Some(Act::Update) => !is_written(&deed.place),
+            _ => true,
+        })
+    }
+}
+
 impl Deed {
     pub(super) fn unknown(origin: Origin, why: String) -> Self {
         Self { act: None, place: Place::Anywhere, origin, cause: Some(why) }

@@ -12,12 +12,15 @@ const MAX_VERBS: usize = 256;
 const VERBS: &[&str] = &["insert", "replace", "update", "delete", "merge", "truncate", "output"];
 const MODIFIERS: &[&str] = &["low_priority", "high_priority", "delayed", "quick", "ignore", "into", "only"];
 
+/// SQLite's other names for an integer key.
+pub(crate) const ROW_IDS: &[&str] = &["rowid", "_rowid_", "oid"];
+
 /// One write, before the catalog is asked.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub(super) struct Mention {
     pub act: Act,
     pub place: Place,
-    /// For an update, every name among its assignments, in lower case. `None` for any column.
+    /// For an update, the names that it may assign to, in lower case. `None` for any column.
     pub columns: Option<Vec<String>>,
     /// Whether it stands inside another statement.
     pub is_nested: bool,
@@ -61,10 +64,12 @@ pub(super) fn is_opaque(grammar: &dyn Grammar, tokens: Tokens<'_>) -> bool {
         tokens.is_any(at, grammar.vocabulary().tables.dynamic) && !tokens.is_any(at + 1, &["function", "procedure"])
             || tokens.is_any(at, &["alter", "drop", "grant", "revoke", "call"])
             || at > 0 && tokens.is(at, "create")
+            // Its bare names could then mean any table.
+            || !tokens.is(0, "create") && tokens.folded(at) == "search_path"
     })
 }
 
-/// A write in stored code: its kind, its table and, for an update, the names among its assignments.
+/// A write in stored code: its kind, its table and, for an update, the names that it may assign to.
 pub(crate) type CodeWrite = (Act, Name, Option<Vec<String>>);
 
 /// The writes of stored code. `None` if it can't be followed.
@@ -158,7 +163,7 @@ impl<'a> Write<'a> {
         };
         let spreads = tokens.is(0, "truncate") && tokens.find(&["cascade"]).is_some();
         let mention = |name: &Name, act| Mention {
-            columns: assignments.filter(|_| act == Act::Update).map(names_in),
+            columns: assignments.filter(|_| act == Act::Update).map(assigned),
             spreads,
             ..Mention::of(act, name.clone())
         };
@@ -241,6 +246,18 @@ pub(super) fn relations(grammar: &dyn Grammar, tokens: Tokens<'_>) -> Vec<Name> 
     names
 }
 
+/// The names before the last `=` of each assignment. After a variable, any of them may be a column that is set too.
+fn assigned(assignments: Tokens<'_>) -> Vec<String> {
+    let targets = |part: Tokens<'_>| {
+        let last = part.level(0).filter(|&at| part.is(at, "=")).last().filter(|_| part.is_name(0) || part.is(0, "("));
+        names_in(part.slice(0..last.map_or(part.len(), |last| last + 1)))
+    };
+    let mut names: Vec<_> = assignments.split(&[","]).flat_map(targets).collect();
+    names.sort_unstable();
+    names.dedup();
+    names
+}
+
 fn names_in(tokens: Tokens<'_>) -> Vec<String> {
     let is_name = |&at: &usize| {
         tokens.is_name(at)
@@ -249,8 +266,5 @@ fn names_in(tokens: Tokens<'_>) -> Vec<String> {
                 && tokens.lexicon().strings_as_names
                 && !tokens.is(at.wrapping_sub(1), "=")
     };
-    let mut names: Vec<_> = (0..tokens.len()).filter(is_name).map(|at| tokens.name(at).to_lowercase()).collect();
-    names.sort_unstable();
-    names.dedup();
-    names
+    (0..tokens.len()).filter(is_name).map(|at| tokens.name(at).to_lowercase()).collect()
 }

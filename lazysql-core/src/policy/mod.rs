@@ -16,7 +16,7 @@ pub(crate) use cap::Cap;
 pub use deed::Act;
 pub(crate) use deed::Footprint;
 pub(crate) use harm::{Harm, harm};
-pub(crate) use mentions::code_writes;
+pub(crate) use mentions::{ROW_IDS, code_writes};
 pub(crate) use reach::footprint;
 pub use rules::{Pattern, Rule, Rules};
 

@@ -125,10 +125,8 @@ impl Rules {
         self.max_affected_rows = self.max_affected_rows.into_iter().chain(other.max_affected_rows).min();
     }
 
-    /// The tables that deny rules name in full.
-    pub(crate) fn named_tables(&self) -> Vec<Name> {
-        let names = self.deny.iter().flat_map(|rule| &rule.tables).map(|pattern| pattern.0.clone());
-        names.filter(|name| !name.name.ends_with('*')).collect()
+    pub(super) fn denies(&self, deed: &Deed) -> bool {
+        self.deny.iter().any(|rule| rule.may_match(deed))
     }
 
     /// Why a deny rule refuses the script, if one does. What is known comes before what is only possible.

@@ -1,6 +1,6 @@
 //! Checks that an undo meets the rows that the write left, and leaves the rows that the write met.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
 use super::limits::{shows_children, spreads, unseen};
@@ -20,8 +20,8 @@ pub(crate) struct Reversal {
     data: UndoData,
     tables: Vec<Arc<Table>>,
     lines: Vec<Line>,
-    /// What later undos made of rows that their triggers kept from coming back exactly.
-    drift: HashMap<Name, HashMap<Row, Vec<Row>>>,
+    /// What later undos made of rows that their triggers kept from coming back exactly, in order.
+    drift: Vec<HashMap<Name, HashMap<Row, Row>>>,
     /// The foreign keys whose rows the login can't read. The server itself refuses for those.
     hidden: Vec<ForeignKey>,
 }
@@ -35,7 +35,7 @@ fn conflict(what: String) -> Error {
 }
 
 impl Reversal {
-    /// `later` has the data of the undos that were applied to this database after the write.
+    /// `later` has the data of the undos that were applied to this database after the write, in order.
     pub async fn new(db: &mut Db<'_>, data: UndoData, later: &[UndoData]) -> Result<Self> {
         let unusable = |error: Error| if error.code == Code::NeedsReview { conflict(error.message) } else { error };
         let tables = data.tables(db).await.map_err(unusable)?;
@@ -51,10 +51,14 @@ impl Reversal {
                 }
             }
         }
-        let mut drift: HashMap<Name, HashMap<Row, Vec<Row>>> = HashMap::new();
-        for (table, wanted, became) in later.iter().flat_map(|data| &data.drift) {
-            drift.entry(table.clone()).or_default().entry(wanted.clone()).or_default().push(became.clone());
-        }
+        let of = |undo: &UndoData| {
+            let mut drift: HashMap<Name, HashMap<Row, Row>> = HashMap::new();
+            for (table, wanted, became) in &undo.drift {
+                drift.entry(table.clone()).or_default().insert(wanted.clone(), became.clone());
+            }
+            drift
+        };
+        let drift = later.iter().map(of).collect();
         Ok(Self { lines: script::write(db.dialect, &data, &tables), data, tables, drift, hidden })
     }
 
@@ -75,14 +79,10 @@ impl Reversal {
         Ok(Standing(all))
     }
 
-    /// Whether `now` is `row`, or what undos have made of it.
-    fn is_same(&self, table: &Table, row: &Row, now: &Row) -> bool {
-        let Some(drift) = self.drift.get(&table.name).filter(|_| row != now) else { return row == now };
-        let (mut pending, mut seen) = (vec![row], HashSet::new());
-        while let Some(row) = pending.pop() {
-            pending.extend(drift.get(row).into_iter().flatten().filter(|next| seen.insert(*next)));
-        }
-        seen.contains(now)
+    /// What later undos have made of `row`. Only the last form counts: a column that passed for a stamp may be data,
+    /// and then an earlier form is someone's change.
+    fn latest<'r>(&'r self, table: &Table, row: &'r Row) -> &'r Row {
+        self.drift.iter().fold(row, |row, undo| undo.get(&table.name).and_then(|rows| rows.get(row)).unwrap_or(row))
     }
 
     /// Refuses if a row has changed since the write, or one that the write never touched refers to its rows.
@@ -92,7 +92,7 @@ impl Reversal {
             let net = self.data.net(index, table);
             for (key, net) in &net {
                 let fate = match (net.after, now.get(*key)) {
-                    (Some(left), Some(now)) if !self.is_same(table, left, now) => "has changed since",
+                    (Some(left), Some(now)) if self.latest(table, left) != now => "has changed since",
                     (Some(_), None) => "has been deleted since",
                     (None, Some(_)) => "has been added since",
                     _ => continue,

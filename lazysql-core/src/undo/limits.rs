@@ -43,6 +43,12 @@ pub(crate) async fn obstacle(db: &mut Db<'_>, group: &Group, bytes: &mut usize) 
     if cascade.is_some() && columns.iter().flatten().any(|&at| at < table.key_len) {
         return Ok(Some(format!("a foreign key changes the keys of {name}")));
     }
+    if cascade.is_none()
+        && columns.is_some()
+        && let Some(why) = displaced(db, table, Event::Update).await?
+    {
+        return Ok(Some(why));
+    }
     let is_restored = |at: usize| columns.as_ref().is_none_or(|columns| at < table.key_len || columns.contains(&at));
     let mut doubts = BTreeSet::new();
     for row in rows {
@@ -78,6 +84,12 @@ pub(crate) async fn refilled(db: &mut Db<'_>, table: &Table, others: &[&Name]) -
     // A table of the same name is taken for a copy in another schema, such as an audit's.
     let other = others.iter().find(|it| it.name != table.name.name && filled.contains(&it.name.to_lowercase()));
     Ok(other.map(|other| format!("an INSERT trigger of {} adds rows to {}", table.name.name, other.name)))
+}
+
+/// Why the rows that a write leaves may not be the ones under their keys, once its triggers have run.
+pub(crate) async fn displaced(db: &mut Db<'_>, table: &Table, event: Event) -> Result<Option<String>> {
+    let displaces = triggers::effects(db, &table.object, event).await?.displaces;
+    Ok(displaces.then(|| format!("a trigger of {} may delete its rows or change their keys", table.name.name)))
 }
 
 /// Whether the login can read all the rows that have this foreign key.

@@ -14,7 +14,7 @@ mod stamps;
 pub(crate) use check::{Reversal, Standing};
 pub use data::UndoData;
 pub(crate) use data::{RowChange, Touched};
-pub(crate) use limits::{held_by_children, obstacle, refilled, unfit};
+pub(crate) use limits::{displaced, held_by_children, obstacle, refilled, unfit};
 
 /// For how many days a write can be undone. After that its rows are deleted from the store.
 pub const KEPT_DAYS: u16 = 7;

@@ -15,7 +15,7 @@ impl MySqlSession {
     pub async fn answer(&mut self, query: CatalogQuery) -> Result<Catalog> {
         match query {
             CatalogQuery::Definitions(names) => self.definitions(&names).await,
-            CatalogQuery::DefinitionsIn(..) => Ok(Catalog::default()),
+            CatalogQuery::DefinitionsIn(..) | CatalogQuery::Implied(_) => Ok(Catalog::default()),
             CatalogQuery::SafeToCall(names) => self.safe_to_call(names).await,
             CatalogQuery::Objects { schema, depth } => self.objects(schema.as_deref(), depth).await.map(Catalog::from),
             CatalogQuery::Sketch { schema, tables } => self.sketch(schema.as_deref(), &tables).await.map(Catalog::from),

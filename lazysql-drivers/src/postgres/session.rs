@@ -86,6 +86,7 @@ impl Session for PostgresSession {
     async fn catalog(&mut self, query: CatalogQuery) -> Result<Catalog> {
         match query {
             CatalogQuery::Definitions(names) => self.definitions(&names).await,
+            CatalogQuery::Implied(names) => self.implied(&names).await,
             // Every function is in the catalog.
             CatalogQuery::DefinitionsIn(..) => Ok(Catalog::default()),
             CatalogQuery::SafeToCall(names) => Ok(Catalog { safe_to_call: names, ..Catalog::default() }),

@@ -13,7 +13,7 @@ impl SqliteSession {
         match query {
             CatalogQuery::Definitions(names) => self.definitions(&names).await,
             // No extension is ever loaded.
-            CatalogQuery::DefinitionsIn(..) => Ok(Catalog::default()),
+            CatalogQuery::DefinitionsIn(..) | CatalogQuery::Implied(_) => Ok(Catalog::default()),
             CatalogQuery::SafeToCall(names) => Ok(Catalog { safe_to_call: names, ..Catalog::default() }),
             CatalogQuery::Objects { schema, depth } => self.objects(schema.as_deref(), depth).await.map(Catalog::from),
             CatalogQuery::Sketch { .. } => Ok(Catalog::default()),

@@ -68,6 +68,23 @@ mod postgres {
     }
 
     #[tokio::test]
+    async fn a_later_change_to_what_passed_for_a_stamp_is_never_undone() {
+        let db = Db::<Postgres>::new().await;
+        db.direct("ALTER TABLE items ADD version integer DEFAULT 0").await;
+        let bump = "IF NEW.stock <> OLD.stock THEN NEW.version = OLD.version + 1; END IF";
+        trigger(&db, "bump", "BEFORE UPDATE ON items", bump).await;
+        let added = ok(db.write("INSERT INTO items VALUES (11, 'a', 0)").await);
+        for _ in 0..2 {
+            ok(db.undo(&ok(db.write("UPDATE items SET stock = 1 WHERE id = 11").await)).await);
+        }
+        // The row has had each of the first two versions, and the undos left it at 4.
+        for (version, status) in [(0, "error"), (2, "error"), (5, "error"), (4, "ok")] {
+            db.direct(&format!("UPDATE items SET version = {version} WHERE id = 11")).await;
+            has(&db.undo(&added).await, json!({"status": status}));
+        }
+    }
+
+    #[tokio::test]
     async fn rows_that_an_earlier_trigger_writes_are_unknown() {
         let db = Db::<Postgres>::new().await;
         db.direct("CREATE TABLE trail (id serial PRIMARY KEY); CREATE TABLE copies (id serial PRIMARY KEY)").await;

@@ -37,6 +37,42 @@ mod sqlite {
     }
 
     #[tokio::test]
+    async fn no_undo_is_promised_where_a_trigger_moves_rows_to_other_keys() {
+        let db = Db::<Sqlite>::new().await;
+        for (at, (action, is_undoable)) in [
+            ("UPDATE T SET id = id + 100 WHERE id = new.id", false),
+            ("UPDATE T SET rowid = -rowid WHERE rowid = new.rowid", false),
+            ("INSERT INTO relay VALUES (new.id)", false),
+            ("UPDATE T SET n = 'row ' || id WHERE id = new.id", true),
+        ]
+        .into_iter()
+        .enumerate()
+        {
+            let table = format!("t{at}");
+            let setup = format!(
+                "CREATE TABLE T (id integer PRIMARY KEY, n); DROP TABLE IF EXISTS relay; CREATE TABLE relay (id);
+                 CREATE TRIGGER T_relayed AFTER INSERT ON relay BEGIN UPDATE T SET id = id + 100 WHERE id = new.id; END;
+                 CREATE TRIGGER T_added AFTER INSERT ON T BEGIN {action}; END"
+            );
+            db.direct(&setup.replace(" T ", &format!(" {table} ")).replace(" T_", &format!(" {table}_"))).await;
+            let insert = format!("INSERT INTO {table} VALUES (1, 1)");
+            if is_undoable {
+                db.round_trip(&insert, &[], Some(1), &[&table]).await;
+            } else {
+                applies_without_undo(&db, &insert, Some(1)).await;
+                applies_without_undo(
+                    &db,
+                    &format!("INSERT INTO {table} VALUES (2, 1) ON CONFLICT DO UPDATE SET n = 2"),
+                    None,
+                )
+                .await;
+            }
+        }
+        db.direct("CREATE TRIGGER moved AFTER UPDATE OF stock ON items BEGIN UPDATE items SET id = -id WHERE id = new.id; END").await;
+        applies_without_undo(&db, "UPDATE items SET stock = 1 WHERE id = 1", Some(1)).await;
+    }
+
+    #[tokio::test]
     async fn a_null_primary_key_is_inserted_without_undo() {
         let db = Db::<Sqlite>::new().await;
         db.direct("CREATE TABLE tags (id text PRIMARY KEY, n)").await;
@@ -169,6 +205,31 @@ mod postgres {
         db.round_trip(absent, &[11, 2], Some(1), &["items"]).await;
         let skipping = db.impact("INSERT INTO items VALUES (1, 'a', 1) ON CONFLICT DO NOTHING").await;
         has(&skipping["statements"][0], json!({"change": "insert"}));
+    }
+
+    #[tokio::test]
+    async fn an_upsert_is_guarded_if_its_trigger_leaves_the_key_alone() {
+        let db = Db::<Postgres>::new().await;
+        db.direct(
+            "CREATE FUNCTION label() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN NEW.name = 'item ' || NEW.id; RETURN NEW; END $$;
+             CREATE TRIGGER label BEFORE INSERT ON items FOR EACH ROW EXECUTE FUNCTION label()",
+        )
+        .await;
+        let upsert = "INSERT INTO items VALUES (1, '', 1), (11, '', 1) ON CONFLICT (id) DO UPDATE SET stock = 7";
+        db.round_trip(upsert, &[], Some(2), &["items"]).await;
+    }
+
+    #[tokio::test]
+    async fn a_new_row_that_unfollowed_code_moves_stops_a_write_that_promised_an_undo() {
+        let db = Db::<Postgres>::new().await;
+        db.direct(
+            "CREATE FUNCTION move() RETURNS trigger LANGUAGE plpgsql
+               AS $$ BEGIN EXECUTE 'UPDATE items SET id = -id WHERE id = 11'; RETURN NULL; END $$;
+             CREATE TRIGGER move AFTER INSERT ON items FOR EACH ROW EXECUTE FUNCTION move()",
+        )
+        .await;
+        has(&db.write("INSERT INTO items VALUES (11, '', 1)").await, json!({"code": "not_undoable"}));
+        assert_eq!(db.stock().await, 0);
     }
 
     #[tokio::test]

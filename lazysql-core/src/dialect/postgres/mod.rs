@@ -7,6 +7,8 @@ mod profile;
 mod rows;
 mod settings;
 mod tables;
+#[cfg(feature = "gate")]
+mod triggers;
 
 use std::sync::LazyLock;
 

@@ -1,8 +1,9 @@
 //! How PostgreSQL's rows are previewed, locked and restored.
 
 use super::Postgres;
-use crate::catalog::{Column, Identity, Name, Object};
-use crate::classify::lex::Tokens;
+use crate::catalog::{Column, Identity, Name, Object, Trigger};
+use crate::classify::Grammar;
+use crate::classify::lex::{Lexed, Tokens};
 use crate::impact::{Habits, RowSql};
 use crate::value::Value;
 
@@ -83,6 +84,11 @@ impl RowSql for Postgres {
             true => format!("CAST(({value}) AS {})", column.type_name),
             false => format!("({value})"),
         })
+    }
+
+    fn may_set(&self, trigger: &Trigger, column: &Column) -> bool {
+        let body = trigger.body.as_deref().map(|body| Lexed::new(self.lexicon(), body));
+        body.is_none_or(|body| body.error.is_some() || super::triggers::may_set(body.tokens(), &column.name))
     }
 
     fn blinds(&self, table: &Name) -> Option<(String, &'static str)> {

@@ -92,6 +92,7 @@ pub(super) async fn after(
     let untraced = || lost(format!("its new rows in {} can't be told from the others", table.name.name));
     let unseen = || tripped(format!("it overwrote a row of {} that the preview didn't cover", table.name.name));
     let overwritten = before.groups.first().map_or(0, |group| group.rows.len() as u64);
+    let mut awaited = Keys::default();
     let mut new = if habits.returning {
         let keys: Vec<_> = returned.iter().filter(|row| !there.has(table, row)).collect();
         if keys.iter().any(|row| !table.has_key(row)) || Some(returned.len() as u64) < affected {
@@ -100,6 +101,7 @@ pub(super) async fn after(
         if keys.iter().any(|row| row.cell(table.key_len).text() == Some("1")) {
             return Err(unseen());
         }
+        awaited.add(table, keys.iter().copied());
         let conditions = table.matching(db.dialect, "", &table.key_positions(), keys);
         if let Some(was_there) = habits.was_there.filter(|_| incoming.overwrites() && table.object.partitions > 0) {
             let conditions: Vec<_> = conditions.iter().map(|keys| format!("{keys} AND {was_there}")).collect();
@@ -155,5 +157,7 @@ pub(super) async fn after(
             return Err(unseen());
         }
     }
-    Ok(touched)
+    // Keys are returned before the last triggers run.
+    let awaited = awaited.of(&table.name).map_or(0, |keys| keys.len() as u64);
+    if found < awaited { Err(untraced()) } else { Ok(touched) }
 }

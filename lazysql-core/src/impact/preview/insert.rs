@@ -35,19 +35,19 @@ impl Previewer<'_, '_> {
         if matches!(incoming.insert.rows, Rows::Query(_, false)) {
             impact.notes.push("Values from a function that changes will be others than those shown.".to_owned());
         }
-        let mut keys = None;
+        let (mut keys, displaced) = (None, crate::undo::displaced(self.db, &table, Event::Insert).await?);
         if incoming.overwrites() {
             if !table.can_lock || !self.may_follow {
                 return Err(doubt("the rows that it overwrites can't be locked and read"));
             }
-            if !incoming.is_watchable(self.db.dialect) {
+            if displaced.is_some() || !incoming.is_watchable(self.db.dialect) {
                 return Err(doubt("the rows that it overwrites can't be told from those that it adds"));
             }
             keys = Some(self.overwritten(&incoming, &batch, &mut impact, &mut depends).await?);
         } else if matches!(incoming.insert.conflict, Conflict::Skip) {
             impact.notes.push(self.skipped(&incoming, &batch).await);
         }
-        let obstacle = self.untraceable(&incoming, &batch).await?;
+        let obstacle = self.untraceable(&incoming, &batch).await?.or(displaced);
         let written = self.history.write(&table.name);
         written.has_new_rows = true;
         written.is_opaque |= obstacle.is_some() || depends;

@@ -218,6 +218,7 @@ impl Objects {
             per_statement: true,
             disabled: row.flag(3),
             action: row.text(4).trim().to_owned(),
+            body: None,
         });
     }
 
