@@ -19,6 +19,8 @@ mod mysql;
 mod policy;
 #[cfg(feature = "postgres")]
 mod postgres;
+#[cfg(all(unix, any(feature = "postgres", feature = "mysql")))]
+mod restarts;
 mod schema;
 mod servers;
 #[cfg(feature = "sqlite")]

@@ -4,19 +4,21 @@ use std::time::Duration;
 
 use serde_json::json;
 
-use crate::harness::{Home, Mcp, RESTOCK, Terminal, has, review_id, until};
+use crate::harness::{Home, Mcp, RESTOCK, Terminal, has, review_id, scaled, until};
 
 #[test]
-fn of_racing_approvers_one_wins() {
+fn of_eight_racing_approvers_one_wins() {
     let home = Home::new();
-    for round in 1..=4 {
+    for round in 1..=scaled(4, 1_000) {
         let id = home.propose(RESTOCK);
-        let mut racers: Vec<_> = (0..6).map(|_| Terminal::run(&home, &["apply", &id])).collect();
+        let mut racers: Vec<_> = (0..8).map(|_| Terminal::run(&home, &["apply", &id])).collect();
         racers.iter_mut().for_each(|racer| drop(racer.expect("[y/N]")));
         racers.iter_mut().for_each(|racer| racer.press("y\n"));
         let mut codes: Vec<_> = racers.into_iter().map(|racer| racer.finish().code).collect();
         codes.sort_unstable();
-        assert_eq!((codes, home.stock()), (vec![0, 3, 3, 3, 3, 3], round));
+        // Otherwise each round would read all the earlier ones, to flag the repeat.
+        std::fs::remove_dir_all(home.path(&format!(".lazy-sql/reviews/{id}"))).unwrap();
+        assert_eq!((codes, home.stock()), (vec![0, 3, 3, 3, 3, 3, 3, 3], round));
     }
 }
 
@@ -79,4 +81,32 @@ fn a_damaged_review_never_runs_and_hides_no_other() {
     Terminal::run(&home, &["apply", &damaged]).finish().exits(2).says("is damaged");
     home.run(&["proposal", "list"]).exits(0).says(&whole).says("is damaged");
     home.run(&["proposal", "show", "../logs"]).exits(2).says("not a review's id");
+}
+
+#[test]
+fn no_damage_to_a_decided_review_runs_it_again() {
+    let home = Home::new();
+    let id = home.propose(RESTOCK);
+    home.approve(&id).exits(0);
+    for name in
+        ["request", "claim", "outcome"].map(|name| format!("{id}/{name}")).into_iter().chain([format!(".undo/{id}")])
+    {
+        let name = format!(".lazy-sql/reviews/{name}.json");
+        let whole = std::fs::read(home.path(&name)).unwrap();
+        let newer = br#"{"version":2,"other":[]}"#;
+        for (damage, complaint) in [
+            (&b""[..], "is damaged"),
+            (&whole[..whole.len() / 2], "is damaged"),
+            (&[0; 64], "is damaged"),
+            (newer, "upgrade"),
+        ] {
+            home.write(&name, damage);
+            home.run(&["undo", &id]).exits(2).says(&name).says(complaint);
+            assert_ne!(Terminal::run(&home, &["apply", &id]).finish().code, 0);
+        }
+        std::fs::remove_file(home.path(&name)).unwrap();
+        assert_ne!(Terminal::run(&home, &["apply", &id]).finish().code, 0);
+        home.write(&name, whole);
+    }
+    assert_eq!(home.stock(), 1);
 }

@@ -13,9 +13,12 @@ mod discovery;
 mod doctor;
 mod elicitation;
 mod explore;
+mod faults;
+mod formats;
 mod hardened;
 mod harness;
 mod lint;
+mod load;
 mod log;
 mod mcp;
 #[cfg(feature = "mssql")]

@@ -109,3 +109,12 @@ async fn the_servers_own_defaults_change_nothing_that_is_pinned() {
     has(&client.read(&format!("SELECT '{}'", "x".repeat(600_000))).await, json!({"code": "too_large"}));
     assert_eq!(client.rows("SELECT a FROM t").await, json!([["'"]]));
 }
+
+#[tokio::test]
+async fn a_crash_of_the_server_loses_nothing_and_runs_nothing() {
+    let mut server = Server::start("").await;
+    MySql::direct(&server.admin(), "CREATE DATABASE shop").await;
+    let url = format!("mysql://root@127.0.0.1:{}/shop", server.port);
+    let power = async |is_on| if is_on { server.start_again().await } else { server.stop() };
+    crate::restarts::a_crash_loses_nothing_and_runs_nothing::<MySql>(&url, power).await;
+}

@@ -119,3 +119,11 @@ async fn a_plain_server_is_refused_where_tls_is_due_and_found_again_after_a_rest
     server.start_postgres();
     assert_eq!(client.rows("SELECT 1").await, json!([[1]]));
 }
+
+#[tokio::test]
+async fn a_crash_of_the_server_loses_nothing_and_runs_nothing() {
+    let mut server = Server::postgres(TRUST, None);
+    let url = format!("postgres://postgres@127.0.0.1:{}/postgres", server.port);
+    let power = async |is_on| if is_on { server.start_postgres() } else { server.stop() };
+    crate::restarts::a_crash_loses_nothing_and_runs_nothing::<Postgres>(&url, power).await;
+}

@@ -1,6 +1,10 @@
 //! A scratch home with a small database, and the ways to run lazysql in it.
 
 #[cfg(target_os = "linux")]
+mod database;
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+mod faults;
+#[cfg(target_os = "linux")]
 mod machine;
 mod mcp;
 mod terminal;
@@ -11,6 +15,8 @@ use std::path::PathBuf;
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
+#[cfg(target_os = "linux")]
+pub use database::Database;
 #[cfg(target_os = "linux")]
 pub use machine::Machine;
 pub use mcp::Mcp;
@@ -213,4 +219,9 @@ pub fn until(what: &str, mut is_so: impl FnMut() -> bool) {
 /// The URL of the admin login that a `LAZY_SQL_TEST_*_URL` variable gives.
 pub fn server_url(variable: &str) -> String {
     std::env::var(variable).unwrap_or_else(|_| panic!("this test needs a server: run scripts/test, or set {variable}"))
+}
+
+/// The size of a quick run, or with `LAZY_SQL_TEST_FULL` set that of a long one.
+pub fn scaled<T>(quick: T, full: T) -> T {
+    if std::env::var_os("LAZY_SQL_TEST_FULL").is_some() { full } else { quick }
 }
