@@ -62,9 +62,12 @@ pub struct Statement {
     /// It has an `ORDER BY` of its own, so that its pages have a stable order.
     #[serde(skip)]
     pub is_ordered: bool,
-    /// It is a query that ends in its `ORDER BY`, so that a `LIMIT` can follow it.
+    /// It is a query with no limit or lock of its own, so that a `LIMIT` can follow it.
     #[serde(skip)]
     pub takes_limit: bool,
+    /// The number in the `LIMIT` that it ends in.
+    #[serde(skip)]
+    pub own_limit: Option<u64>,
     /// Vetting found a stored function behind it, or a view that it couldn't look into.
     #[serde(skip)]
     pub may_run_stored_code: bool,

@@ -80,9 +80,13 @@ fn judge_all(grammar: &dyn Grammar, sql: &str) -> Result<Vec<Statement>, Error> 
             is_wrappable: verdict.is_wrappable,
             may_run_stored_code: false,
             is_ordered,
-            takes_limit: is_ordered
-                && tokens.is_any(0, &["select", "with"])
+            takes_limit: tokens.is_any(0, &["select", "with"])
                 && tokens.find(&["limit", "offset", "fetch", "for"]).is_none(),
+            own_limit: tokens
+                .len()
+                .checked_sub(2)
+                .filter(|&at| tokens.is(at, "limit"))
+                .and_then(|at| tokens.text(at + 1).parse().ok()),
             slots: if verdict.takes_parameters { slots.of(tokens)? } else { Vec::new() },
             reasons: verdict.reasons,
             warnings,

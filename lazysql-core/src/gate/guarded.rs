@@ -46,6 +46,7 @@ fn own_statement(sql: &str, kind: &str, params: usize) -> Statement {
         is_wrappable: false,
         is_ordered: false,
         takes_limit: false,
+        own_limit: None,
         may_run_stored_code: false,
         slots: (0..params).map(Some).collect(),
     }

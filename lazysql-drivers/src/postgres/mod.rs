@@ -3,6 +3,7 @@
 //! tokio-postgres logs in. Its client can only ask for binary results when a statement has parameters, and many types
 //! have no binary form, so statements then go over the same socket as postgres-protocol's messages.
 
+mod cap;
 mod catalog;
 mod connect;
 mod definitions;

@@ -9,6 +9,8 @@ use super::request::Request;
 use super::settings::Settings;
 use super::wire::{LEXING, Wire};
 
+pub(super) const BEGIN: &str = "BEGIN READ ONLY";
+
 /// `DateStyle = ISO` leaves the order of day and month in input as it was.
 pub(super) const PINS: [(&str, &str); 6] = [
     LEXING[0],
@@ -80,11 +82,15 @@ impl Pins {
         self.login_timeout.map_or(wanted, |limit| limit.min(wanted))
     }
 
+    /// The statement that sets it, where `scope` is `LOCAL` or `SESSION`.
+    pub fn deadline(&self, scope: &str, wanted: Duration) -> String {
+        let millis = self.timeout(wanted).as_micros().div_ceil(1000).clamp(1, i32::MAX as u128);
+        format!("SET {scope} statement_timeout = {millis}")
+    }
+
     /// Starts a request with a read-only transaction, pinned and with a deadline.
     pub fn begin(&self, timeout: Duration) -> Result<Request> {
-        let millis = self.timeout(timeout).as_micros().div_ceil(1000).clamp(1, i32::MAX as u128);
-        let request =
-            Request::new().commands(["BEGIN READ ONLY", &format!("SET LOCAL statement_timeout = {millis}")])?;
+        let request = Request::new().commands([BEGIN, &self.deadline("LOCAL", timeout)])?;
         if self.is_pooled { for_transaction(request)?.commands(self.settings.commands("LOCAL")) } else { Ok(request) }
     }
 }

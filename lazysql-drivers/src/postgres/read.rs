@@ -1,6 +1,5 @@
 //! One read: a read-only transaction that is always rolled back, in one round trip.
 
-use std::borrow::Cow;
 use std::time::{Duration, Instant};
 
 use lazysql_core::driver::{CheckedRead, Flow, RowSink};
@@ -8,17 +7,18 @@ use lazysql_core::{Code, Error, Result, Value};
 use postgres_protocol::Oid;
 use tokio_postgres::error::SqlState;
 
+use super::cap::Cap;
 use super::failure::Report;
+use super::pins::BEGIN;
+use super::request::Request;
 use super::session::PostgresSession;
 use super::values::Delivery;
 use super::wire::{self, Event};
 
-/// A `LIMIT` keeps parallel plans and top-N sorts, which a cursor or a row limit in the protocol would lose.
-const WRAPPER: &str = "SELECT * FROM (";
-
 /// Shows the writes that a read-only transaction lets through, and frees the locks that a rollback would keep.
 const AFTERMATH: &str = "SELECT pg_catalog.txid_current_if_assigned(), \
     pg_catalog.current_setting('transaction_read_only'), pg_catalog.pg_advisory_unlock_all()";
+const AFTERMATH_PLAN: &str = "lazysql_aftermath";
 
 /// How long unwanted rows are discarded before the statement is cancelled, which takes a connection.
 const DRAIN_PATIENCE: Duration = Duration::from_millis(50);
@@ -33,8 +33,7 @@ pub(super) struct Read<'a> {
     delivery: Delivery<'a>,
     timeout: Duration,
     started: Instant,
-    /// The limit to wrap the statement in.
-    wrap: Option<u64>,
+    cap: Cap,
     /// How many statements of ours went before it.
     before: usize,
     wrote: bool,
@@ -57,7 +56,7 @@ impl<'a> Read<'a> {
             params: read.step().params().collect(),
             delivery: Delivery::to(sink),
             started: Instant::now(),
-            wrap: read.row_limit().filter(|rows| read.step().statement().is_wrappable && i64::try_from(*rows).is_ok()),
+            cap: Cap::of(read),
             before: 0,
             wrote: false,
         }
@@ -79,10 +78,7 @@ impl<'a> Read<'a> {
             // A complaint about the text should be about the author's own, so the server gets that next.
             let is_of_text =
                 |failure: &Report| failure.is(&SqlState::SYNTAX_ERROR) || failure.is(&SqlState::FEATURE_NOT_SUPPORTED);
-            if answer.begun == self.before
-                && answer.failure.as_ref().is_some_and(is_of_text)
-                && self.wrap.take().is_some()
-            {
+            if answer.begun == self.before && answer.failure.as_ref().is_some_and(is_of_text) && self.cap.leave_text() {
                 continue;
             }
             for event in held.events {
@@ -106,14 +102,7 @@ impl<'a> Read<'a> {
 
     /// Runs the statement, and delivers or holds its answer.
     async fn stream(&mut self) -> Result<Held> {
-        let sql = self.read.step().sql();
-        let (sql, row_limit) = match self.wrap {
-            Some(rows) => (Cow::Owned(format!("{WRAPPER}{sql}\n) AS capped LIMIT {rows}")), None),
-            None => (Cow::Borrowed(sql), self.read.row_limit()),
-        };
-        let request = self.session.pins.begin(self.timeout)?;
-        self.before = request.statements;
-        let request = request.statement(&sql, &self.params, row_limit)?.commands([AFTERMATH, "ROLLBACK"])?;
+        let request = self.request()?;
         self.session.wire.send(request).await?;
 
         let mut held = Held::default();
@@ -129,7 +118,34 @@ impl<'a> Read<'a> {
                 self.stop().await?;
             }
         }
+        let is_whole = self.session.wire.answer.failure.is_none();
+        self.session.primed_for = (is_whole && self.may_prime()).then_some(self.timeout);
         Ok(held)
+    }
+
+    /// Whether what is kept on the session will be there after this statement: only stored code could replace it.
+    fn may_prime(&self) -> bool {
+        let statement = self.read.step().statement();
+        statement.is_wrappable && !statement.may_run_stored_code && !self.session.pins.is_pooled
+    }
+
+    /// Setting the deadline and planning the aftermath take a third as long as a small read, so a read leaves both
+    /// on the session for the next.
+    fn request(&mut self) -> Result<Request> {
+        let is_primed = self.session.primed_for.take() == Some(self.timeout) && self.may_prime();
+        let request =
+            if is_primed { Request::new().commands([BEGIN])? } else { self.session.pins.begin(self.timeout)? };
+        self.before = request.statements;
+        let (sql, row_limit) = self.cap.apply(self.read.step().sql());
+        let request = request.statement(&sql, &self.params, row_limit)?;
+        if is_primed {
+            return request.execute(AFTERMATH_PLAN, &[])?.commands(["ROLLBACK"]);
+        }
+        let request = request.commands([AFTERMATH, "ROLLBACK"])?;
+        if !self.may_prime() {
+            return Ok(request);
+        }
+        request.prepare(AFTERMATH_PLAN, AFTERMATH)?.commands([self.session.pins.deadline("SESSION", self.timeout)])
     }
 
     /// The next part of the statement's own answer.
@@ -160,8 +176,7 @@ impl<'a> Read<'a> {
     }
 
     fn outcome(&self, failure: Option<Report>) -> Result<()> {
-        let error =
-            |failure: &Report| failure.to_error_in(self.read.step().sql(), self.wrap.map_or(0, |_| WRAPPER.len()));
+        let error = |failure: &Report| failure.to_error_in(self.read.step().sql(), self.cap.lead());
         match failure {
             Some(refusal) if refusal.is(&SqlState::READ_ONLY_SQL_TRANSACTION) => {
                 Err(Error { code: Code::NeedsReview, ..error(&refusal) })

@@ -26,6 +26,8 @@ pub(super) struct PostgresSession {
     pub cancel_pending: bool,
     /// Whether the server keeps the plan for looking up one table.
     pub has_lookup_plan: bool,
+    /// The deadline that the last read left on the session, along with the plan for a read's aftermath.
+    pub primed_for: Option<Duration>,
     pub pins: Pins,
     pub is_encrypted: bool,
     server: ServerInfo,
@@ -39,6 +41,7 @@ impl PostgresSession {
             types: TypeNames::default(),
             cancel_pending: false,
             has_lookup_plan: false,
+            primed_for: None,
             pins,
             is_encrypted,
             server,

@@ -30,7 +30,8 @@ impl Session for SqliteSession {
 
     async fn read(&mut self, read: CheckedRead<'_>, rows: &mut dyn RowSink) -> Result<()> {
         // With a limit, the sorter keeps only the first rows. Appending one changes no name and no order.
-        let limit = read.row_limit().filter(|_| read.step().statement().takes_limit);
+        let statement = read.step().statement();
+        let limit = read.row_limit().filter(|_| statement.is_ordered && statement.takes_limit);
         let limited = limit.map(|rows| format!("{} LIMIT {rows}", read.step().sql()));
         let mut request = Request::new(limited.as_deref().unwrap_or(read.step().sql()), read.step().params(), rows);
         request.row_limit = read.row_limit();

@@ -119,6 +119,41 @@ async fn a_warm_read_is_one_request() {
 }
 
 #[tokio::test]
+async fn a_run_of_reads_keeps_its_deadline_and_its_check_for_writes() {
+    let db = Db::new().await;
+    // Vetting doesn't see a domain's check.
+    db.direct("CREATE DOMAIN sly AS int CHECK (lo_create(0) > 0 AND pg_advisory_lock(VALUE) IS NOT NULL)").await;
+    let (proxy, client) = proxied(&db).await;
+    let state = "SELECT current_setting('statement_timeout'), count(*) FROM pg_locks \
+        WHERE locktype = 'advisory' AND pid = pg_backend_pid()";
+    for _ in 0..2 {
+        assert_eq!(client.rows(state).await, json!([["30s", 0]]));
+        assert_eq!(client.rows(state).await, json!([["30s", 0]]));
+        has(&client.read("SELECT 1::sly").await, json!({"code": "needs_review"}));
+    }
+    assert_eq!(client.rows(state).await, json!([["30s", 0]]));
+    assert!(proxy.requests_with("txid_current_if_assigned") <= 3, "the check's plan is kept");
+}
+
+#[tokio::test]
+async fn the_cap_holds_whatever_limit_a_query_has() {
+    let db = Db::new().await;
+    let ids = "SELECT id FROM items ORDER BY id";
+    for (sql, is_cut) in [
+        (format!("{ids} LIMIT 2"), false),
+        (format!("{ids} LIMIT 3"), true),
+        (format!("{ids} LIMIT 9"), true),
+        (format!("{ids} LIMIT ALL"), true),
+        (format!("{ids} FETCH FIRST 2 ROWS ONLY"), false),
+        (format!("WITH w AS (SELECT 1) ({ids} LIMIT 2)"), false),
+        (format!("SELECT 1 UNION {ids}").replace("BY id", "BY 1"), true),
+    ] {
+        let answer = db.query(Request::new(&sql).max_rows(2)).await;
+        assert_eq!((&answer["rows"], answer["truncated"] == true), (&json!([[1], [2]]), is_cut), "{sql}");
+    }
+}
+
+#[tokio::test]
 async fn the_server_gets_the_deadline_but_keeps_a_shorter_one() {
     let db = Db::new().await;
     assert_eq!(db.rows("SHOW statement_timeout").await, json!([["30s"]]));

@@ -116,6 +116,15 @@ fn placeholders_map_to_the_callers_parameters() {
 }
 
 #[test]
+fn only_a_closing_number_is_a_query_s_own_limit() {
+    let limit = |sql| Postgres.analyze(sql).statements[0].own_limit;
+    assert_eq!(limit("SELECT * FROM t OFFSET 2 limit 5 -- few"), Some(5));
+    for sql in ["SELECT * FROM t LIMIT 5 * 900", "SELECT * FROM t LIMIT ALL", "TABLE a UNION (TABLE b LIMIT 5)"] {
+        assert_eq!(limit(sql), None, "{sql}");
+    }
+}
+
+#[test]
 fn only_a_whole_query_is_wrappable() {
     let wraps = |sql| Postgres.analyze(sql).statements[0].is_wrappable;
     assert!(["SELECT f(1) -- c", "(TABLE t) ORDER BY 1", "WITH a AS (SELECT 1) TABLE a"].into_iter().all(wraps));

@@ -15,4 +15,4 @@ JOIN pg_catalog.pg_constraint k ON k.{end} = r.oid AND k.contype = 'f',
 pg_catalog.generate_series(1, pg_catalog.cardinality(k.conkey)) n,
 pg_catalog.pg_identify_object_as_address('pg_catalog.pg_class'::pg_catalog.regclass, k.conrelid, k.conkey[n]) a(_, near),
 pg_catalog.pg_identify_object_as_address('pg_catalog.pg_class'::pg_catalog.regclass, k.confrelid, k.confkey[n]) b(_, far)
-WHERE k.conparentid = 0 OR k.{end} <> (SELECT p.{end} FROM pg_catalog.pg_constraint p WHERE p.oid = k.conparentid)
+WHERE (k.conparentid = 0 OR k.{end} <> (SELECT p.{end} FROM pg_catalog.pg_constraint p WHERE p.oid = k.conparentid))

@@ -25,7 +25,8 @@ fn foreign_keys(part: &str, end: &str) -> String {
 }
 
 fn every_part() -> String {
-    let (own, others) = (foreign_keys("foreign_key", "conrelid"), foreign_keys("referenced_by", "confrelid"));
+    let own = foreign_keys("foreign_key", "conrelid");
+    let others = foreign_keys("referenced_by", "confrelid") + include_str!("referrers.sql");
     let (columns, details) = (include_str!("columns.sql"), include_str!("details.sql"));
     union(&[RELATIONS, PARTITIONS, include_str!("servers.sql"), columns, INDEXES, &own, &others, details])
 }
