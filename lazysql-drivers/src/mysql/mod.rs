@@ -74,6 +74,6 @@ impl Driver for MySql {
         let mut conn = connect::connect(target).await?;
         let variables = settings::start(&mut conn, target).await?;
         let server = pins::pin(&mut conn, access).await.map_err(|cause| errors::connecting(target, &cause))?;
-        Ok(Box::new(session::MySqlSession { link: link::Link::new(conn, server), variables }))
+        Ok(Box::new(session::MySqlSession { link: link::Link::new(conn, server), variables, pinned: None }))
     }
 }

@@ -31,6 +31,8 @@ pub(super) struct MySqlSession {
     pub link: Link,
     /// The connection's user variables, as further assignments of a `SET`.
     pub variables: String,
+    /// On MariaDB, the `SET` that the last batch ended with, if nothing has run since.
+    pub pinned: Option<String>,
 }
 
 /// How a read's first pass ended.
@@ -58,11 +60,13 @@ impl MySqlSession {
         deadline: Duration,
         sink: &mut dyn RowSink,
     ) -> Result<()> {
-        let (batch, leading) = self.batch(request, row_limit, deadline);
+        let pins = self.pins(row_limit, deadline);
+        let (batch, leading) = self.batch(request, &pins);
         self.link.check_size(&batch)?;
         self.link.set_busy(true);
         let pass = self.read_text(&batch, leading, sink).await;
         let pass = self.settle(request, pass).await?;
+        self.pinned = (pass.end == End::Complete && !pass.would_round).then_some(pins);
         if pass.would_round {
             let Some(binary) = request.binary(self.link.server.is_mariadb) else {
                 return Err(Error::new(Code::SqlError, "this statement's FLOAT column would arrive rounded")
@@ -75,19 +79,27 @@ impl MySqlSession {
         Ok(())
     }
 
-    /// The text of a read, and how many results come before its own.
-    fn batch(&self, request: &Request<'_>, row_limit: Option<u64>, deadline: Duration) -> (String, usize) {
+    /// A stored function can change the session's character set and variables, so they are set between any two reads.
+    fn pins(&self, row_limit: Option<u64>, deadline: Duration) -> String {
         let rows = row_limit.unwrap_or(u64::MAX);
         let deadline = deadline.saturating_add(DEADLINE_MARGIN).min(Duration::from_millis(u32::MAX.into()));
-        // A stored function can change the session's character set and variables, so each batch pins them again.
         let set = format!("SET NAMES utf8mb4, sql_select_limit = {rows}{}", self.variables);
-        if self.link.server.is_mariadb {
-            let (seconds, run) = (deadline.as_secs_f32(), request.immediate());
-            return (format!("{set}, max_statement_time = {seconds}; {run}; {SHOW_WARNINGS}; {END_READ}"), 1);
+        match self.link.server.is_mariadb {
+            true => format!("{set}, max_statement_time = {}e-3", deadline.as_millis()),
+            false => format!("{set}, max_execution_time = {}", deadline.as_millis()),
         }
-        let set = format!("{set}, max_execution_time = {}, {}", deadline.as_millis(), request.variables());
-        let (prepare, run, forget) = (Request::PREPARE, request.execute(), request.forget());
-        (format!("{set}; {prepare}; {run}; {SHOW_WARNINGS}; {forget} {END_READ}"), 2)
+    }
+
+    /// The text of a read, and how many results come before its own.
+    fn batch(&mut self, request: &Request<'_>, pins: &str) -> (String, usize) {
+        if !self.link.server.is_mariadb {
+            let (set, prepare, run, forget) =
+                (request.variables(), Request::PREPARE, request.execute(), request.forget());
+            return (format!("{pins}, {set}; {prepare}; {run}; {SHOW_WARNINGS}; {forget} {END_READ}"), 2);
+        }
+        // The server pins for the next read while this one's rows are on their way.
+        let read = format!("{}; {SHOW_WARNINGS}; {END_READ}; {pins}", request.immediate());
+        if self.pinned.take().as_deref() == Some(pins) { (read, 0) } else { (format!("{pins}; {read}"), 1) }
     }
 
     async fn read_text(&mut self, batch: &str, leading: usize, sink: &mut dyn RowSink) -> mysql_async::Result<Pass> {

@@ -138,6 +138,26 @@ async fn a_warm_read_is_one_round_trip() {
 }
 
 #[tokio::test]
+async fn what_a_function_sets_never_reaches_the_next_read() {
+    let db = Db::new().await;
+    db.direct(
+        "CREATE FUNCTION unsettle(fails int) RETURNS int NO SQL BEGIN
+           SET NAMES gbk, sql_select_limit = 1;
+           IF fails THEN SIGNAL SQLSTATE '45000'; END IF;
+           RETURN 1;
+         END",
+    )
+    .await;
+    let client = credulous::client(&db.url);
+    let state = "SELECT @@character_set_client, @@sql_select_limit";
+    for sql in ["SELECT unsettle(0)", "SELECT unsettle(1)", "SELECT CAST(unsettle(0) AS float)"] {
+        assert_eq!(client.rows(state).await, json!([["utf8mb4", 201]]));
+        assert_eq!(client.read(sql).await["status"] == "ok", !sql.contains('1'), "{sql}");
+        assert_eq!(client.rows(state).await, json!([["utf8mb4", 201]]), "{sql}");
+    }
+}
+
+#[tokio::test]
 async fn a_limit_past_the_cap_is_stopped_on_the_server() {
     let db = Db::new().await;
     let running =

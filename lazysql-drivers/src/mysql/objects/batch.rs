@@ -67,6 +67,7 @@ impl MySqlSession {
         };
         let set = format!("SET NAMES utf8mb4, sql_select_limit = {}, {deadline}", u64::MAX);
         let batch = format!("{set};\n{};\nROLLBACK AND CHAIN", queries.join(";\n"));
+        self.pinned = None;
         let mut result = self.link.conn.get()?.query_iter(batch).await?;
         result.next().await?;
         for _ in queries {
