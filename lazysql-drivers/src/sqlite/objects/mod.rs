@@ -22,7 +22,10 @@ const SCHEMA: &str = "main";
 
 /// A column as text, whatever it holds.
 fn text(row: &Row<'_>, column: usize) -> rusqlite::Result<Option<String>> {
-    Ok(row.get_ref(column)?.as_bytes().ok().map(|bytes| String::from_utf8_lossy(bytes).into_owned()))
+    Ok(row.get_ref(column)?.as_bytes().ok().map(|bytes| {
+        // Checking is several times as quick as repairing.
+        String::from_utf8(bytes.to_vec()).unwrap_or_else(|_| String::from_utf8_lossy(bytes).into_owned())
+    }))
 }
 
 impl SqliteSession {

@@ -38,7 +38,7 @@ impl<'a> Parts<'a> {
         if is_stored {
             self.add_indexes(table, key)?;
             let sql = table.definition.clone().unwrap_or_default();
-            if sql.to_ascii_lowercase().contains("references") {
+            if may_refer(&sql, "") {
                 table.foreign_keys = self.foreign_keys(&table.name, &sql)?;
             }
             ddl::describe(table, &sql);
@@ -135,10 +135,19 @@ impl<'a> Parts<'a> {
     pub fn add_belongings(&mut self, table: &mut Object) -> Result<()> {
         let mut belongings = self.connection.prepare(include_str!("belongings.sql"))?;
         let mut rows = belongings.query([table.name.clone()])?;
-        let mut definition: Vec<_> = table.definition.take().into_iter().collect();
+        // A quote in a name is doubled where it is written.
+        let start = table.name.split(['"', '\'', '`']).next().unwrap_or_default().to_ascii_lowercase();
+        let mut found = Vec::new();
         while let Some(row) = rows.next()? {
             let cell = |column| text(row, column).map(Option::unwrap_or_default);
-            let (kind, name, sql) = (cell(0)?, cell(1)?, cell(2)?);
+            let sql = cell(2)?;
+            if may_refer(&sql, &start) || row.get_ref(0)? != "table".into() {
+                found.push((cell(0)?, cell(1)?, sql));
+            }
+        }
+        found.sort_unstable();
+        let mut definition: Vec<_> = table.definition.take().into_iter().collect();
+        for (kind, name, sql) in found {
             if kind == "table" {
                 let keys = self.foreign_keys(&name, &sql)?.into_iter();
                 table.referenced_by.extend(keys.filter(|key| key.target.name.eq_ignore_ascii_case(&table.name)));
@@ -151,6 +160,12 @@ impl<'a> Parts<'a> {
         table.definition = Some(definition.join(";\n") + ";");
         Ok(())
     }
+}
+
+/// Whether a table's SQL may have a key to a table whose name starts with `start`, which is in lower case.
+fn may_refer(sql: &str, start: &str) -> bool {
+    let sql = sql.to_ascii_lowercase();
+    sql.contains("references") && sql.contains(start)
 }
 
 fn action(words: &str) -> Action {
