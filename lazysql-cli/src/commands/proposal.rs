@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use lazysql_core::gate::Gate;
 use lazysql_core::render::{Format, table};
-use lazysql_core::review::{Record, State};
+use lazysql_core::review::{Record, Stage, State};
 use lazysql_core::{Result, Value, text};
 use serde_json::{Value as Json, json};
 
@@ -54,6 +54,9 @@ pub(super) async fn run(app: &App, command: Command) -> Result<Exit> {
 async fn list(app: &App, gate: &Gate, only_pending: bool) -> Result<Exit> {
     let mut listed = Vec::new();
     for id in gate.review_ids().await? {
+        if only_pending && gate.review_stage(&id).await == Ok(Stage::Ended) {
+            continue;
+        }
         match gate.record(&id).await {
             Ok(record) if only_pending && record.state() != State::Pending => {}
             Ok(record) => listed.push((record.proposal.created, summary(gate, &record, 200))),

@@ -1,14 +1,16 @@
 //! The log on disk: a JSONL file for each UTC day, shared by any number of processes.
 
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, ErrorKind, Read, Seek, SeekFrom, Write};
+use std::io::{self, BufRead, BufReader, ErrorKind};
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use async_trait::async_trait;
 use jiff::Timestamp;
 use jiff::civil::Date;
 use jiff::tz::Offset;
 
+use super::append::Appender;
 use super::{AuditSink, Event, Kind};
 use crate::error::Result;
 use crate::storage;
@@ -17,6 +19,7 @@ use crate::storage;
 #[derive(Debug, Clone)]
 pub struct LogFolder {
     dir: PathBuf,
+    kept: Arc<Mutex<Option<Appender>>>,
 }
 
 pub(crate) fn day_of(time: Timestamp) -> Date {
@@ -26,7 +29,7 @@ pub(crate) fn day_of(time: Timestamp) -> Date {
 impl LogFolder {
     /// The log under a data folder. It is created by the first event.
     pub fn new(data_dir: &Path) -> Self {
-        Self { dir: data_dir.join("logs") }
+        Self { dir: data_dir.join("logs"), kept: Arc::default() }
     }
 
     /// The days that have events, oldest first.
@@ -64,32 +67,18 @@ impl LogFolder {
         self.dir.join(format!("{day}.jsonl"))
     }
 
-    /// Opens the file anew each time, so that a log that was moved or deleted loses no later event.
-    fn append(&self, path: &Path, event: &Event<'_>) -> io::Result<File> {
+    fn append(&self, path: &Path, event: &Event<'_>) -> io::Result<Appender> {
         let mut line = Vec::with_capacity(1024 + event.payload.as_ref().map_or(0, |payload| payload.len() * 5 / 4));
         line.push(b'\n');
         serde_json::to_writer(&mut line, event)?;
         line.push(b'\n');
-        let open = || storage::private_file().read(true).append(true).open(path);
-        let mut file = match open() {
-            Err(cause) if cause.kind() == ErrorKind::NotFound => {
-                storage::create_dir(&self.dir).and_then(|()| open())?
-            }
-            file => file?,
-        };
-        file.lock()?;
-        // A sweep may have replaced the file meanwhile.
-        #[cfg(unix)]
-        if std::os::unix::fs::MetadataExt::nlink(&file.metadata()?) == 0 {
-            return self.append(path, event);
-        }
-        // A crash or a full disk can leave half a line, which must not swallow this one.
-        let mut last = [b'\n'];
-        if file.seek(SeekFrom::End(-1)).is_ok() {
-            file.read_exact(&mut last)?;
-        }
-        file.write_all(&line[usize::from(last == [b'\n'])..])?;
-        Ok(file)
+        // A file's lock doesn't keep out another thread with the same handle, so each takes the handle for itself.
+        let kept = self.kept().take();
+        Appender::append(kept, path, &line)
+    }
+
+    fn kept(&self) -> MutexGuard<'_, Option<Appender>> {
+        self.kept.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
@@ -97,13 +86,14 @@ impl LogFolder {
 impl AuditSink for LogFolder {
     async fn record(&self, event: &Event<'_>) -> Result<()> {
         let path = self.path(day_of(event.time));
-        let file = self.append(&path, event).map_err(|cause| storage::failure("write the log", &path, cause))?;
+        let appender = self.append(&path, event).map_err(|cause| storage::failure("write the log", &path, cause))?;
         if !matches!(event.event, Kind::Intent | Kind::Outcome) {
+            *self.kept() = appender.keep();
             return Ok(());
         }
-        let (unlocked, dir) = (file.unlock(), self.dir.clone());
+        let dir = self.dir.clone();
         storage::blocking(move || {
-            let synced = unlocked.and_then(|()| file.sync_data()).and_then(|()| storage::sync_dir(&dir));
+            let synced = appender.file.sync_data().and_then(|()| storage::sync_dir(&dir));
             synced.map_err(|cause| storage::failure("write the log", &path, cause))
         })
         .await
@@ -112,6 +102,8 @@ impl AuditSink for LogFolder {
 
 #[cfg(test)]
 mod tests {
+    use std::io::Write;
+
     use super::*;
     use crate::response::Status;
 
@@ -128,5 +120,28 @@ mod tests {
         let mut events = Vec::new();
         assert_eq!(log.read(day, |event| events.push(event)).unwrap(), 1);
         assert_eq!(events, [event.clone(), event]);
+    }
+
+    #[tokio::test]
+    async fn an_open_log_follows_its_path_and_notices_what_others_wrote() {
+        let dir = tempfile::tempdir().unwrap();
+        let (log, event) = (LogFolder::new(dir.path()), Event::new(Kind::Call, Status::Ok, "cli"));
+        let (day, other) = (day_of(event.time), dir.path().join("other"));
+        let path = log.path(day);
+        let counts = async || {
+            log.record(&event).await.unwrap();
+            let mut events = 0;
+            let damaged = log.read(day, |_| events += 1).unwrap();
+            (events, damaged)
+        };
+        assert_eq!(counts().await, (1, 0));
+        File::options().append(true).open(&path).unwrap().write_all(b"{\"version\":1,\"ti").unwrap();
+        assert_eq!(counts().await, (2, 1));
+        std::fs::copy(&path, &other).and_then(|_| std::fs::rename(&other, &path)).unwrap();
+        assert_eq!(counts().await, (3, 1));
+        std::fs::rename(&path, &other).unwrap();
+        assert_eq!(counts().await, (1, 0));
+        std::fs::remove_dir_all(&log.dir).unwrap();
+        assert_eq!(counts().await, (1, 0));
     }
 }

@@ -1,5 +1,6 @@
 //! The record of everything that the gate did.
 
+mod append;
 mod event;
 mod folder;
 mod prune;

@@ -77,8 +77,13 @@ impl LogFolder {
         };
         let (marks, text, mut damaged) = (filter.marks(), filter.text.as_deref().map(str::to_lowercase), 0);
         let marks: Vec<_> = marks.iter().map(memchr::memmem::Finder::new).collect();
+        let written = serde_json::to_string(text.as_deref().unwrap_or_default()).unwrap_or_default();
+        let written = memchr::memmem::Finder::new(&written[1..written.len() - 1]);
+        // Other letters can have an ASCII one as their lower case.
+        let lacks_text =
+            |line: &[u8]| text.is_some() && line.is_ascii() && written.find(&line.to_ascii_lowercase()).is_none();
         let take = |start: u64, line: &[u8]| {
-            if line.trim_ascii().is_empty() || marks.iter().any(|mark| mark.find(line).is_none()) {
+            if line.trim_ascii().is_empty() || marks.iter().any(|mark| mark.find(line).is_none()) || lacks_text(line) {
                 return ControlFlow::Continue(());
             }
             match serde_json::from_slice(line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line)) {
