@@ -1,7 +1,10 @@
 //! Lists the tools and runs their calls, each in a task of its own.
+//!
+//! Rare steps are boxed, since a task is as large as its largest step and is copied several times as it starts.
 
 use std::time::Duration;
 
+use futures_util::FutureExt;
 use lazysql_core::gate::{Caller, Gate};
 use lazysql_core::text;
 use rmcp::model::{
@@ -40,13 +43,13 @@ impl Server {
         caller.cancel = context.ct.clone();
         // Answers without a state belong to no form, so that is a new call.
         if request.request_state.is_some() {
-            return elicitation::retry(self.elicitation.as_ref(), &self.gate, caller, request, context).await;
+            return elicitation::retry(self.elicitation.as_ref(), &self.gate, caller, request, context).boxed().await;
         }
         let elicitation = self.elicitation.as_ref().filter(|_| Elicitation::is_offered(context));
         caller.asks_human = elicitation.is_some();
         let reply = self.run(tool, &mut caller, context).await;
         match (elicitation, &reply.unshown_review) {
-            (Some(elicitation), Some(id)) => elicitation.ask(id, caller, request, context).await,
+            (Some(elicitation), Some(id)) => elicitation.ask(id, caller, request, context).boxed().await,
             _ => Asked::Answered(reply),
         }
     }
@@ -61,7 +64,7 @@ impl Server {
         };
         match ran.await {
             Ok(reply) => reply,
-            Err(error) => self.gate.refuse(caller.clone(), error).await.into(),
+            Err(error) => self.gate.refuse(caller.clone(), error).boxed().await.into(),
         }
     }
 }
@@ -71,8 +74,8 @@ async fn report_progress(context: &RequestContext<RoleServer>) -> Asked {
         let mut waited = Duration::ZERO;
         while context.ct.run_until_cancelled(tokio::time::sleep(PROGRESS_INTERVAL)).await.is_some() {
             waited += PROGRESS_INTERVAL;
-            let _ =
-                context.peer.notify_progress(ProgressNotificationParam::new(token.clone(), waited.as_secs_f64())).await;
+            let progress = ProgressNotificationParam::new(token.clone(), waited.as_secs_f64());
+            let _ = context.peer.notify_progress(progress).boxed().await;
         }
     }
     std::future::pending().await

@@ -41,7 +41,7 @@ impl Config {
 
     fn named(&self, registry: &Registry) -> Result<Vec<Connection>> {
         if let Some(url) = &self.environment.url {
-            let target = registry.parse(url.expose())?;
+            let target = registry.parse_fixed(url)?;
             return Ok(self.direct(Some(DEFAULT_NAME), target, registry).into_iter().collect());
         }
         let mut names: Vec<_> = self.entries().flat_map(|entry| self.names_of(entry)).collect();
@@ -67,7 +67,7 @@ impl Config {
     pub fn select(&self, name: Option<&str>, direct: bool, registry: &Registry) -> Result<Connection> {
         match (&self.environment.url, name) {
             (Some(url), None | Some(DEFAULT_NAME)) => {
-                return self.direct(Some(DEFAULT_NAME), registry.parse(url.expose())?, registry);
+                return self.direct(Some(DEFAULT_NAME), registry.parse_fixed(url)?, registry);
             }
             (None, Some(name)) if let Some(connection) = self.configured(name, registry) => return connection,
             (_, Some(name)) if let Some((_, target)) = self.discovered().find(|(known, _)| known == name) => {
@@ -108,7 +108,7 @@ impl Config {
                     .help("reject this review, and ask for the write again")
             });
         }
-        let own = self.environment.url.iter().filter_map(|url| registry.parse(url.expose()).ok());
+        let own = self.environment.url.iter().filter_map(|url| registry.parse_fixed(url).ok());
         if let Some(own) = own.into_iter().find(|own| own.without_secret() == *target) {
             return self.direct(Some(DEFAULT_NAME), own, registry);
         }

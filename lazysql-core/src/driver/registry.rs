@@ -1,15 +1,16 @@
 //! The drivers that one program offers.
 
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-use super::{Driver, Target};
+use super::{Address, Driver, Secret, Target};
 use crate::error::{Code, Error, Result};
 
 /// A plain list of drivers.
 #[derive(Clone, Default)]
 pub struct Registry {
     drivers: Vec<Arc<dyn Driver>>,
+    fixed: OnceLock<Arc<(Secret, Target)>>,
 }
 
 impl Registry {
@@ -17,7 +18,7 @@ impl Registry {
     #[must_use]
     pub fn with(mut self, driver: impl Driver + 'static) -> Self {
         self.drivers.insert(0, Arc::new(driver));
-        self
+        Self { fixed: OnceLock::new(), ..self }
     }
 
     /// Every driver, in the order added.
@@ -46,6 +47,19 @@ impl Registry {
     /// Hands a URL, a connection string or a file's path to the driver that takes it.
     pub fn parse(&self, text: &str) -> Result<Target> {
         self.parse_in(text, Path::new(""))
+    }
+
+    /// Like [`Registry::parse`], for the one URL that a process was given. As with a config's entries, a server's is
+    /// read once, and a file's each time, since a link may have moved.
+    pub(crate) fn parse_fixed(&self, url: &Secret) -> Result<Target> {
+        if let Some((_, target)) = self.fixed.get().map(Arc::as_ref).filter(|(known, _)| known == url) {
+            return Ok(target.clone());
+        }
+        let target = self.parse(url.expose())?;
+        if !matches!(target.address, Address::File(_)) {
+            self.fixed.get_or_init(|| Arc::new((url.clone(), target.clone())));
+        }
+        Ok(target)
     }
 
     /// Like [`Registry::parse`], for a text whose relative paths start at `folder`.

@@ -1,5 +1,7 @@
 //! Holds SQL to a connection's `databases`.
 
+use futures_util::FutureExt;
+
 use super::Gate;
 use super::pool::Lease;
 use crate::classify::{Grammar, databases};
@@ -28,7 +30,7 @@ impl Gate {
     ) -> Result<()> {
         let allowlist = self.allowlist(connection)?.filter(|(grammar, _)| grammar.database_names().parts.is_some());
         let Some((grammar, allowed)) = allowlist else { return Ok(()) };
-        let found = lease.pool.clone().facts.database_outside(grammar, sql, allowed, lease.session()?).await?;
+        let found = lease.pool.clone().facts.database_outside(grammar, sql, allowed, lease.session()?).boxed().await?;
         found.map_or(Ok(()), |(object, database)| {
             let mut refusal = connection.refusal_of(&database);
             refusal.message = format!("behind {object}, {}", refusal.message);

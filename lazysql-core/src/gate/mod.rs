@@ -93,7 +93,7 @@ impl Gate {
     /// Fails if the config, or the one URL given in its place, can't be read. No connection is looked at further.
     pub fn check_config(&self) -> Result<()> {
         let config = self.0.resolver.config()?;
-        config.environment.url.iter().try_for_each(|url| self.0.registry.parse(url.expose()).map(drop))
+        config.environment.url.iter().try_for_each(|url| self.0.registry.parse_fixed(url).map(drop))
     }
 
     /// The connection that a request with this `connection` would use.

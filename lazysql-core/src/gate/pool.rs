@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
+use futures_util::FutureExt;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio_util::task::TaskTracker;
 
@@ -123,7 +124,7 @@ impl Gate {
         let was_pooled = pooled.is_some();
         let session = match pooled {
             Some((_, session)) => session,
-            None => self.connect(connection, Access::Read).await?,
+            None => self.connect(connection, Access::Read).boxed().await?,
         };
         if session.server().superuser
             && !pool.superuser.swap(true, Ordering::Relaxed)

@@ -2,6 +2,8 @@
 
 use std::time::Instant;
 
+use futures_util::FutureExt;
+
 use super::pool::Lease;
 use super::read::{Capped, Job};
 use super::{Gate, OnWrite, Request};
@@ -49,7 +51,8 @@ impl Gate {
         };
         let response = match self.route(&connection, &request, &mut Capped).await {
             Ok(Routed::Answered(response)) => *response,
-            Ok(Routed::Held(held)) => match self.propose(&connection, &request, held).await {
+            // Each rare step is boxed: a future is as large as its largest step, and is copied at every call.
+            Ok(Routed::Held(held)) => match self.propose(&connection, &request, held).boxed().await {
                 Ok(answered) => return answered,
                 Err(error) => error.into(),
             },
@@ -75,7 +78,7 @@ impl Gate {
         let job = Route { gate: self, connection, request, analysis, reader };
         let mut routed = self.reading(connection, &request.caller.cancel, job).await;
         if let Err(error) = &mut routed {
-            self.advise(connection, &request.caller.cancel, &request.sql, error).await;
+            self.advise(connection, &request.caller.cancel, &request.sql, error).boxed().await;
         }
         let routed = routed?;
         if let Routed::Held(held) = &routed {

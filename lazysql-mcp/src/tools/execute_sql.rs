@@ -1,5 +1,6 @@
 //! `execute_sql`: reads at once, writes by review.
 
+use futures_util::FutureExt;
 use lazysql_core::Result;
 
 use super::{CONNECTION, Call, MAX_ROWS, PARAMS, PURPOSE, Reply, Tool};
@@ -26,7 +27,7 @@ pub(super) const TOOL: Tool = Tool {
 async fn run(call: Call<'_>) -> Result<Reply> {
     if let Some(id) = call.arguments.text("reviewId")? {
         let sql = call.arguments.text("sql")?;
-        return Ok(call.gate.resume(id.trim(), sql.as_deref(), call.caller).await.into());
+        return Ok(call.gate.resume(id.trim(), sql.as_deref(), call.caller).boxed().await.into());
     }
     let request = call.request(call.arguments.required_text("sql")?)?;
     Ok(call.gate.submit(request).await.into())

@@ -19,6 +19,8 @@ use crate::arguments::{Argument, Arguments, Kind};
 const DEFAULT: &[Tool] =
     &[query::TOOL, execute_sql::TOOL, get_db_objects::TOOL, list_connections::TOOL, open_db_config::TOOL];
 
+const FEW_ROWS: usize = 20;
+
 const CONNECTION: Argument = Argument::new("connection", Kind::Text, "");
 const PARAMS: Argument = Argument::new("params", Kind::Values, "");
 const MAX_ROWS: Argument = Argument::new("maxRows", Kind::Number, "");
@@ -61,6 +63,13 @@ pub(crate) struct Reply {
 
 impl From<Response> for Reply {
     fn from(response: Response) -> Self {
+        if response.results.iter().any(|result| result.rows.len() > FEW_ROWS) {
+            // Freeing each cell takes a tenth of the call, and can wait until the answer has left.
+            tokio::spawn(async move {
+                tokio::task::yield_now().await;
+                drop(response.results);
+            });
+        }
         let unshown_review = response.review_id.filter(|_| response.text.is_empty());
         Self { is_error: response.status.is_error(), text: response.text, unshown_review }
     }

@@ -1,5 +1,6 @@
 //! `query`: reads only, so that clients can run it without asking.
 
+use futures_util::FutureExt;
 use lazysql_core::Result;
 use lazysql_core::gate::OnWrite;
 
@@ -26,7 +27,7 @@ pub(super) const TOOL: Tool = Tool {
 async fn run(call: Call<'_>) -> Result<Reply> {
     let request = call.request(call.arguments.required_text("sql")?)?;
     if call.arguments.flag("explain")? {
-        return Ok(call.gate.explain(request).await.into());
+        return Ok(call.gate.explain(request).boxed().await.into());
     }
     Ok(call.gate.submit(request.on_write(OnWrite::Refuse)).await.into())
 }
