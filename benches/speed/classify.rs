@@ -3,7 +3,9 @@
 use lazysql::dialect::built_in;
 
 use crate::database::WORKLOADS;
-use crate::{Samples, report};
+use crate::home::Home;
+use crate::interfaces::cli;
+use crate::timing::{Samples, report};
 
 pub async fn run() {
     let list = (0..50_000).map(|n| n.to_string()).collect::<Vec<_>>().join(", ");
@@ -17,13 +19,20 @@ pub async fn run() {
             5,
         ),
     ];
+    let home = Home::with_small_file("");
     for dialect in built_in() {
         for (what, sql, calls) in &texts {
             let mut samples = Samples::default();
             for _ in 0..*calls {
                 assert!(samples.time(async { dialect.analyze(sql) }).await.error.is_none());
             }
-            report(&format!("classify {}", dialect.name()), what, format_args!("{:.4} ms", samples.median_ms()));
+            let mut whole = Samples::default();
+            for _ in 0..3 {
+                let arguments = ["classify", "--json", "--dialect", dialect.name()];
+                assert!(whole.time(async { cli::run(&home, &arguments, sql) }).await.contains("effect"));
+            }
+            let figures = format!("library {:<11}cli {}", samples.median(), whole.median());
+            report(&format!("{}, {what}", dialect.name()), figures);
         }
     }
 }

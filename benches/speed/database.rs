@@ -1,10 +1,11 @@
 //! A million rows on each engine, the reads to time, and the bare drivers.
 
-use std::path::Path;
-
 use mysql_async::prelude::Queryable;
 use url::Url;
 
+pub const ENGINES: [&str; 3] = ["postgres", "mysql", "sqlite"];
+/// Every row has it.
+pub const REMARK: &str = "settled overnight, by transfer";
 pub const ROWS: u32 = 1_000_000;
 const NAME: &str = "lazysql_bench";
 const TABLE: &str = "CREATE TABLE events (id integer PRIMARY KEY, account integer, kind varchar(12), \
@@ -40,13 +41,19 @@ pub const WORKLOADS: [Workload; 3] = [
 ];
 
 pub fn any_id() -> u32 {
-    fastrand::u32(1..ROWS - 200)
+    fastrand::u32(1..ROWS - 10_000)
+}
+
+/// A one-row read with a name that is new, so that the catalog is asked about it.
+pub fn unvetted_read() -> String {
+    format!("WITH w{0} AS (SELECT * FROM events WHERE id = 7) SELECT * FROM w{0}", fastrand::u32(..))
 }
 
 pub struct Database {
     pub engine: &'static str,
     pub url: String,
     pub bare: Bare,
+    _scratch: tempfile::TempDir,
 }
 
 pub enum Bare {
@@ -56,17 +63,13 @@ pub enum Bare {
 }
 
 impl Database {
-    pub async fn all(scratch: &Path) -> [Self; 3] {
-        let admin =
-            |variable| std::env::var(variable).unwrap_or_else(|_| panic!("run scripts/bench, or set {variable}"));
-        [
-            Self::load("postgres", admin("LAZY_SQL_TEST_POSTGRES_URL")).await,
-            Self::load("mysql", admin("LAZY_SQL_TEST_MYSQL_URL")).await,
-            Self::load("sqlite", scratch.join("bench.db").display().to_string()).await,
-        ]
-    }
-
-    async fn load(engine: &'static str, mut url: String) -> Self {
+    pub async fn load(engine: &'static str) -> Self {
+        let (scratch, variable) =
+            (tempfile::tempdir().unwrap(), format!("LAZY_SQL_TEST_{}_URL", engine.to_uppercase()));
+        let mut url = match engine {
+            "sqlite" => scratch.path().join("bench.db").display().to_string(),
+            _ => std::env::var(&variable).unwrap_or_else(|_| panic!("run scripts/bench, or set {variable}")),
+        };
         if let Ok(mut own) = Url::parse(&url) {
             let mut admin = Bare::connect(engine, &url).await;
             admin.rows(&format!("DROP DATABASE IF EXISTS {NAME}")).await;
@@ -78,15 +81,18 @@ impl Database {
         let thousand: Vec<_> = (0..1_000).map(|n| format!("({n})")).collect();
         for sql in [
             TABLE,
+            "CREATE TABLE loaded (id integer PRIMARY KEY, remark varchar(80))",
             "CREATE TABLE steps (n integer)",
             &format!("INSERT INTO steps VALUES {}", thousand.join(", ")),
-            "INSERT INTO events SELECT a.n * 1000 + b.n + 1, b.n, 'payment', a.n * 1.25, '2026-05-01',
-               concat('ref-', a.n * 7919 + b.n), 'settled overnight, by transfer' FROM steps a, steps b ORDER BY 1",
+            &format!(
+                "INSERT INTO events SELECT a.n * 1000 + b.n + 1, b.n, 'payment', a.n * 1.25, '2026-05-01',
+               concat('ref-', a.n * 7919 + b.n), '{REMARK}' FROM steps a, steps b ORDER BY 1"
+            ),
         ] {
             bare.rows(sql).await;
         }
         bare.rows(if engine == "mysql" { "ANALYZE TABLE events" } else { "ANALYZE" }).await;
-        Self { engine, url, bare }
+        Self { engine, url, bare, _scratch: scratch }
     }
 }
 
@@ -103,6 +109,14 @@ impl Bare {
                 Self::MySql(mysql_async::Conn::new(options).await.unwrap())
             }
             _ => Self::Sqlite(rusqlite::Connection::open(url).unwrap()),
+        }
+    }
+
+    pub async fn script(&mut self, sql: &str) {
+        match self {
+            Self::Postgres(client) => client.batch_execute(sql).await.unwrap(),
+            Self::MySql(connection) => connection.query_drop(sql).await.unwrap(),
+            Self::Sqlite(connection) => connection.execute_batch(&format!("BEGIN; {sql} COMMIT")).unwrap(),
         }
     }
 

@@ -3,7 +3,9 @@
 use lazysql::dialect::Postgres;
 use lazysql::lint::{Linter, Settings};
 
-use crate::{Samples, report};
+use crate::home::Home;
+use crate::interfaces::cli;
+use crate::timing::{Samples, report};
 
 fn migration(n: usize) -> String {
     format!(
@@ -27,10 +29,18 @@ pub async fn run() {
         [("1,000 files", files), ("60,000 statements", large), ("10 MB dump", dump(10)), ("100 MB dump", dump(100))]
     {
         let mut samples = Samples::default();
-        for _ in 0..5 {
+        while samples.wants_more(5) {
             let mut linter = Linter::new(&Postgres, Settings::default()).unwrap();
             assert!(samples.time(async { files.iter().all(|sql| !linter.lint("1.sql", sql).is_empty()) }).await);
         }
-        report("lint", what, format_args!("{:.1} ms", samples.median_ms()));
+        let (home, mut whole) = (Home::with_small_file(""), Samples::default());
+        for (n, sql) in files.iter().enumerate() {
+            std::fs::write(home.path().join(format!("{n}.sql")), sql).unwrap();
+        }
+        while whole.wants_more(5) {
+            let arguments = ["lint", "--json", "--dialect", "postgres", "."];
+            assert!(whole.time(async { cli::run(&home, &arguments, "") }).await.contains("rule"));
+        }
+        report(what, format_args!("library {:<11}cli {}", samples.median(), whole.median()));
     }
 }

@@ -1,78 +1,78 @@
-//! Times lazysql through each interface, beside the bare drivers. `scripts/bench` runs it.
+//! Times each feature through each interface, at its usual size and at ten times that. `scripts/bench` runs it.
 //!
-//! An argument keeps only the groups whose name contains it: `classify`, `lint`, `library`, `mcp`, `cli` or `undo`.
-//! `mssql` runs only when it is named, since it needs a server of your own.
+//! Arguments keep only the subjects and the engines that they name. `mssql` runs only when it is named, since it needs a
+//! server of your own.
 
 #![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic)]
 
 mod classify;
-mod cli;
+mod connections;
 mod database;
-mod library;
+mod delay;
+mod export;
+mod home;
+mod interfaces;
 mod lint;
-mod mcp;
+mod log;
 mod mssql;
+mod overhead;
+mod reads;
+mod reviews;
+mod schema;
+mod scripts;
+mod start;
+mod timing;
 mod undo;
+mod writes;
 
-use std::time::{Duration, Instant};
+use database::{Database, ENGINES};
 
-/// Collects timings, and gives their median.
-#[derive(Default)]
-struct Samples(Vec<Duration>);
-
-impl Samples {
-    async fn time<T>(&mut self, work: impl Future<Output = T>) -> T {
-        let began = Instant::now();
-        let done = work.await;
-        self.0.push(began.elapsed());
-        done
-    }
-
-    /// Its median, and what that adds to the bare driver's.
-    fn beside(self, bare: Self) -> String {
-        let (gated, bare) = (self.median_ms(), bare.median_ms());
-        format!("{gated:.3} ms (bare driver {bare:.3}, {:+.3})", gated - bare)
-    }
-
-    fn median_ms(mut self) -> f64 {
-        self.0.sort();
-        self.0[self.0.len() / 2].as_secs_f64() * 1000.0
-    }
-}
-
-fn report(group: &str, what: &str, figure: impl std::fmt::Display) {
-    println!("{group:<18} {what:<28} {figure}");
-}
+/// The subjects that are the same on every engine.
+const LOCAL: [&str; 5] = ["classify", "lint", "connections", "reviews", "log"];
+/// The schema comes last, since it leaves 10,000 tables.
+const ON_EACH_ENGINE: [&str; 9] =
+    ["overhead", "start", "reads", "delay", "export", "scripts", "writes", "undo", "schema"];
 
 #[tokio::main(flavor = "current_thread")]
 async fn main() {
-    let filter = std::env::args().skip(1).find(|argument| !argument.starts_with('-')).unwrap_or_default();
-    let wants = |group: &str| group.contains(&filter);
-    if wants("classify") {
-        classify::run().await;
-    }
-    if filter == "mssql" {
+    let named: Vec<_> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
+    let is_named = |name: &&str| named.iter().any(|named| named == name);
+    if is_named(&"mssql") {
         return mssql::run().await;
     }
-    if wants("lint") {
-        lint::run().await;
+    let subjects = [&LOCAL[..], &ON_EACH_ENGINE].concat();
+    for name in &named {
+        assert!(subjects.contains(&&**name) || ENGINES.contains(&&**name), "name some of {subjects:?} or {ENGINES:?}");
     }
-    if !["library", "mcp", "cli", "undo"].into_iter().any(wants) {
-        return;
+    let picked = |all: &[&'static str]| -> Vec<_> {
+        all.iter().copied().filter(|name| is_named(name) || !all.iter().any(is_named)).collect()
+    };
+    let (local, on_each): (Vec<_>, Vec<_>) = picked(&subjects).into_iter().partition(|name| LOCAL.contains(name));
+    for subject in local {
+        timing::heading(subject);
+        match subject {
+            "classify" => classify::run().await,
+            "lint" => lint::run().await,
+            "connections" => connections::run().await,
+            "reviews" => reviews::run().await,
+            _ => log::run().await,
+        }
     }
-    let scratch = tempfile::tempdir().unwrap();
-    for mut database in database::Database::all(scratch.path()).await {
-        if wants("library") {
-            library::run(&mut database, scratch.path()).await;
-        }
-        if wants("mcp") {
-            mcp::run(&database, scratch.path()).await;
-        }
-        if wants("cli") {
-            cli::run(&database, scratch.path()).await;
-        }
-        if wants("undo") {
-            undo::run(&mut database, scratch.path()).await;
+    for engine in picked(&ENGINES).into_iter().filter(|_| !on_each.is_empty()) {
+        let mut database = Database::load(engine).await;
+        for &subject in &on_each {
+            timing::heading(&format!("{subject} on {engine}"));
+            match subject {
+                "overhead" => overhead::run(&mut database).await,
+                "start" => start::run(&database).await,
+                "reads" => reads::run(&database).await,
+                "delay" => delay::run(&database).await,
+                "export" => export::run(&database).await,
+                "scripts" => scripts::run(&database).await,
+                "writes" => writes::run(&database).await,
+                "undo" => undo::run(&mut database).await,
+                _ => schema::run(&mut database).await,
+            }
         }
     }
 }

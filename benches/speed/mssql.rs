@@ -4,7 +4,7 @@ use lazysql::gate::{Gate, Request};
 use tiberius::{AuthMethod, Client, Config, EncryptionLevel};
 use tokio_util::compat::TokioAsyncWriteCompatExt;
 
-use crate::{Samples, report};
+use crate::timing::{Samples, report};
 
 pub async fn run() {
     let url = std::env::var("LAZY_SQL_TEST_MSSQL_URL").expect("set LAZY_SQL_TEST_MSSQL_URL");
@@ -25,6 +25,6 @@ pub async fn run() {
         let response = gated.time(gate.submit(Request::new(sql))).await;
         assert_eq!(response.results[0].rows.len(), 1, "{}", response.text);
     }
-    report("library mssql", "1 row", gated.beside(bare));
+    report("1 row", gated.beside(bare));
     gate.shutdown().await;
 }

@@ -17,15 +17,17 @@ pub(crate) struct Packed<'a>(&'a str);
 
 impl Row {
     pub fn pack(values: &[Value<'_>]) -> Self {
-        let mut text = String::with_capacity(16 * values.len());
+        let (mut text, mut digits) = (String::with_capacity(16 * values.len()), itoa::Buffer::new());
         for value in values {
             let _ = match value {
                 Value::Null => text.write_str("n,"),
                 Value::Bool(value) => text.write_str(if *value { "b1," } else { "b0," }),
-                Value::Int(value) => write!(text, "i{value},"),
+                Value::Int(value) => ["i", digits.format(*value), ","].iter().try_for_each(|part| text.write_str(part)),
                 Value::Float(value) => write!(text, "f{value:e},"),
-                Value::Decimal(value) => write!(text, "d{}:{value}", value.len()),
-                Value::Text(value) => write!(text, "t{}:{value}", value.len()),
+                Value::Decimal(content) | Value::Text(content) => {
+                    let kind = if matches!(value, Value::Text(_)) { "t" } else { "d" };
+                    [kind, digits.format(content.len()), ":", content].iter().try_for_each(|part| text.write_str(part))
+                }
                 Value::Bytes(value) => write!(text, "x{},", hex::encode(value)),
             };
         }

@@ -1,7 +1,5 @@
 //! Cells of CSV and TSV. Both end up in spreadsheets, which must not run text as a formula.
 
-use std::fmt::Write;
-
 use super::bare;
 use crate::value::Value;
 
@@ -48,7 +46,7 @@ pub(super) fn tsv(value: &Value<'_>, out: &mut String) {
 
 fn plain(value: &Value<'_>, out: &mut String) {
     match value {
-        Value::Int(number) => drop(write!(out, "{number}")),
+        Value::Int(number) => out.push_str(itoa::Buffer::new().format(*number)),
         other => out.push_str(&bare(other)),
     }
 }
