@@ -88,9 +88,26 @@ impl Host {
         let own = std::env::current_exe().map_err(|cause| {
             Error::new(Code::Storage, format!("can't tell where this program is: {cause}")).help("install it again")
         })?;
+        self.lasting_path(own)
+    }
+
+    pub(super) fn lasting_path(&self, own: PathBuf) -> Result<PathBuf> {
+        // Linux names a running program so once an update has replaced it.
+        let replaced = own.to_str().and_then(|path| path.strip_suffix(" (deleted)")).filter(|_| !own.exists());
+        let own = replaced.map(PathBuf::from).unwrap_or(own);
+        if self.platform == Platform::MacOs && is_passing_app(&own) {
+            let cause = "the app is running from its disk image or a temporary copy, whose path won't last";
+            return Err(Error::new(Code::InvalidArgument, cause).help("move it to Applications, and open it there"));
+        }
         let mut links = self.programs(&own.file_name().unwrap_or_default().to_string_lossy()).into_iter();
         Ok(links.find(|link| same_file::is_same_file(link, &own).unwrap_or(false)).unwrap_or(own))
     }
+}
+
+/// Whether macOS runs it from a mounted image, or from the copy that it makes of a download.
+fn is_passing_app(program: &Path) -> bool {
+    let on_a_volume = program.strip_prefix("/Volumes").ok().and_then(|path| path.iter().nth(1));
+    on_a_volume.is_some_and(|top| top == "lazysql.app") || program.iter().any(|part| part == "AppTranslocation")
 }
 
 pub(super) fn is_program(path: &Path) -> bool {

@@ -104,3 +104,14 @@ fn no_connections_and_paths_that_a_tool_would_expand_are_refused() {
     assert!(snippet(Tool::Gemini, "/a$b/lazysql").unwrap_err().message.contains("for a variable"));
     assert!(snippet(Tool::Codex, "/a$b/lazysql").is_ok() && snippet(Tool::Codex, "lazysql").is_err());
 }
+
+#[test]
+fn only_a_path_that_survives_an_update_is_registered() {
+    let lasting = |platform, path: &str| Host::new(platform, [("PATH", "")]).lasting_path(path.into());
+    assert_eq!(lasting(Platform::Linux, "/usr/bin/lazysql (deleted)").unwrap().to_str(), Some("/usr/bin/lazysql"));
+    let in_app = |folder| lasting(Platform::MacOs, &format!("{folder}/lazysql.app/Contents/MacOS/lazysql"));
+    assert!(in_app("/Applications").is_ok() && in_app("/Volumes/Work/Applications").is_ok());
+    for folder in ["/Volumes/lazysql", "/private/var/folders/x/T/AppTranslocation/1/d"] {
+        assert!(in_app(folder).unwrap_err().to_string().contains("won't last"));
+    }
+}
