@@ -24,7 +24,7 @@ impl Approver for Web {
         // Reviews that arrive together wait here for the first one's window.
         let _opening = desk.opening.lock().await;
         let mut dialogs = desk.dialogs.subscribe();
-        if *dialogs.borrow() == 0 && server.launcher.open("/review").await.is_err() {
+        if *dialogs.borrow() == 0 && !self.open_dialog(server).await {
             return Answer::Unavailable;
         }
         match tokio::time::timeout(PAGE_PATIENCE, dialogs.wait_for(|open| *open > 0)).await {

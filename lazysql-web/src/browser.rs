@@ -32,14 +32,19 @@ impl Launcher {
         Self { dir: data_dir.join("open"), guard, files: Mutex::default() }
     }
 
+    /// The address of the page at `route`. It holds the token, so only a private file or a pipe may carry it.
+    pub(crate) fn address(&self, route: &str) -> String {
+        let Guard { port, token } = &*self.guard;
+        format!("http://127.0.0.1:{port}/#{route}?token={token}")
+    }
+
     /// The private file that leads to the page at `route`.
     pub(crate) fn file(&self, route: &'static str) -> Result<PathBuf> {
         let mut files = self.files.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some((_, path)) = files.iter().find(|(known, path)| *known == route && path.exists()) {
             return Ok(path.to_path_buf());
         }
-        let Guard { port, token } = &*self.guard;
-        let url = format!("http://127.0.0.1:{port}/#{route}?token={token}");
+        let url = self.address(route);
         let write = || {
             storage::create_dir(&self.dir)?;
             let mut file = tempfile::Builder::new().prefix("lazysql-").suffix(".html").tempfile_in(&self.dir)?;

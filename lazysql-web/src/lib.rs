@@ -9,8 +9,10 @@ mod assets;
 mod browser;
 mod console;
 mod desk;
+mod desktop;
 mod guard;
 mod preferences;
+mod review_window;
 mod server;
 
 use std::sync::Arc;

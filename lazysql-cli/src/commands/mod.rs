@@ -40,7 +40,7 @@ pub(crate) enum Command {
     /// Serve an AI tool over standard input and output
     Mcp(mcp::Args),
     /// Open the console: connections, a SQL editor, logs and AI tools
-    Ui,
+    Ui(ui::Args),
     /// Run a read
     Query(query::Args),
     /// Show how a statement would run, without running it
@@ -110,14 +110,14 @@ impl Command {
     pub(crate) fn logs(&self) -> bool {
         use Command::*;
         matches!(self, Mcp(_) | Query(_) | Explain(_) | Head(_) | Count(_) | Tables(_) | Schema(_) | Summary(_))
-            || matches!(self, Ui | Propose(_) | Apply(_) | Undo(_))
+            || matches!(self, Ui(_) | Propose(_) | Apply(_) | Undo(_))
     }
 
     pub(crate) async fn run(self, app: &App) -> Result<Exit> {
         match self {
             Self::Demo => demo::run(app).await,
             Self::Mcp(args) => mcp::run(app, args).await,
-            Self::Ui => ui::run(app).await,
+            Self::Ui(args) => ui::run(app, &args).await,
             Self::Query(args) => query::run(app, args).await,
             Self::Explain(args) => explain::run(app, args).await,
             Self::Tables(args) => tables::run(app, args).await,

@@ -1,7 +1,7 @@
 //! The `LAZY_SQL_*` variables.
 
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::Limits;
@@ -19,6 +19,7 @@ const NAMES: &[&str] = &[
     "MAX_RESPONSE_CHARS",
     "INSTANCE_LABEL",
     "NO_OPEN",
+    "DESKTOP",
     "PORT",
     "DISCOVER",
 ];
@@ -42,6 +43,8 @@ pub struct Environment {
     pub instance_label: Option<String>,
     /// `NO_OPEN`: open no window for a review.
     pub no_open: bool,
+    /// `DESKTOP`: the app that shows the pages, in place of a browser.
+    pub desktop: DesktopApp,
     /// `PORT`: where the pages are served, if it is free.
     pub port: Option<u16>,
     /// `DISCOVER`: where to look for this machine's servers.
@@ -52,6 +55,18 @@ pub struct Environment {
     pub file_root: Option<super::FileRoot>,
     /// What a human types to start lazysql, where that isn't `lazysql`. No variable sets it.
     pub command: Option<String>,
+}
+
+/// Which desktop app to use.
+#[derive(Debug, Clone, Default)]
+pub enum DesktopApp {
+    /// The installed one, if there is one.
+    #[default]
+    Installed,
+    /// None.
+    Off,
+    /// This program.
+    At(PathBuf),
 }
 
 impl Environment {
@@ -105,6 +120,11 @@ impl Environment {
                 self.probes = crate::driver::Probes::parse(value).ok_or("on, off, or ports such as mssql=1444")?
             }
             "NO_OPEN" => self.no_open = flag(value)?,
+            "DESKTOP" if Path::new(&raw).is_absolute() => self.desktop = DesktopApp::At(raw.into()),
+            "DESKTOP" => {
+                let is_on = flag(value).map_err(|_| "on, off, or the app's absolute path")?;
+                self.desktop = if is_on { DesktopApp::Installed } else { DesktopApp::Off };
+            }
             "REVIEW_TIMEOUT_MS" => {
                 self.review_timeout = Some(Duration::from_millis(number(value, Limits::MILLISECONDS)?))
             }

@@ -21,7 +21,7 @@ pub(crate) use connection::is_production;
 pub use connection::{Connection, Limits};
 pub use databases::Databases;
 pub use discovered::Discovery;
-pub use environment::Environment;
+pub use environment::{DesktopApp, Environment};
 pub use file::{FileKind, KEYS, is_name, parse};
 pub use password::PasswordSource;
 pub use request::{ConfigRequest, Receipt};

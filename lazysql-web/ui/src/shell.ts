@@ -51,14 +51,18 @@ export function desktopSettings(): HTMLElement | undefined {
 /** Gives the app's window its title bar, and shows it. Call it once, before drawing a page. */
 export function mountChrome(): void {
   if (!app) return;
-  const { invoke, role, platform, isTransparent } = app;
+  const { invoke, role, platform, isTransparent, isUnasked } = app;
   document.documentElement.classList.add("desktop", platform);
   document.documentElement.classList.toggle("transparent", isTransparent);
   document.body.prepend(titleBar(app));
-  if (role === "review") {
-    guardInput();
-    // A page that has finished is not a person closing the window, which rejects.
-    window.close = () => void invoke("leave");
-  }
+  if (isUnasked) guardInput({ isLasting: role === "review" });
+  window.addEventListener("unasked", () => guardInput({ isLasting: false }));
+  // A page that has finished is not a person closing the window, which rejects.
+  if (role === "review") window.close = () => void invoke("leave");
+  // Elsewhere the menu would only offer a browser's Back and Reload.
+  window.addEventListener("contextmenu", (event) => {
+    const isField = event.target instanceof Element && event.target.closest("input, textarea, .cm-editor");
+    if (!isField && !String(getSelection())) event.preventDefault();
+  });
   void invoke("reveal");
 }

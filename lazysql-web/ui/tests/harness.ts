@@ -31,6 +31,7 @@ export class Home {
     PATH: "/usr/bin:/bin",
     DISPLAY: ":test",
     BROWSER: this.path("browser"),
+    LAZY_SQL_DESKTOP: "off",
     LAZY_SQL_PORT: "0",
     LAZY_SQL_DISCOVER: "off",
   };

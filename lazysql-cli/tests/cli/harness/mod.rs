@@ -127,8 +127,8 @@ impl Home {
     /// The whole environment of a command.
     pub fn variables(&self) -> Vec<(String, String)> {
         let own = [("HOME", self.path("").display().to_string()), ("PATH", "/usr/bin:/bin".to_owned())];
-        // No test probes a port that it didn't open.
-        let own = own.into_iter().chain([("LAZY_SQL_DISCOVER", "off".to_owned())]);
+        // No test probes a port that it didn't open, or starts an app that happens to be installed.
+        let own = own.into_iter().chain(["LAZY_SQL_DISCOVER", "LAZY_SQL_DESKTOP"].map(|name| (name, "off".to_owned())));
         own.map(|(name, value)| (name.to_owned(), value)).chain(self.variables.clone()).collect()
     }
 

@@ -7,6 +7,8 @@ export interface App {
   platform: "linux" | "macos" | "windows";
   /** Whether the page draws the window's corners. */
   isTransparent: boolean;
+  /** Whether an agent brought the window up, rather than the person. */
+  isUnasked: boolean;
   invoke<T = void>(command: string, args?: object): Promise<T>;
 }
 

@@ -1,4 +1,4 @@
-// The review window appears on top of whatever a person is doing. It takes no click or key until they have come to it.
+// An agent's window appears on top of whatever a person is doing. It takes no click or key until they have come to it.
 
 import { fill, h } from "../dom";
 
@@ -17,7 +17,10 @@ interface Visit {
   hasMoved: boolean;
 }
 
-export function guardInput(): void {
+/** A window that stays on top needs a lasting guard, since any window above it may go. Another's ends at the first use. */
+export function guardInput({ isLasting }: { isLasting: boolean }): void {
+  const guard = new AbortController();
+  const { signal } = guard;
   let visit: Visit | undefined;
   let appeared = performance.now();
   let isPressMeant = false;
@@ -26,11 +29,17 @@ export function guardInput(): void {
   const hint = h("p.input-hint", { role: "status" });
   document.body.append(hint);
   const on = <K extends keyof WindowEventMap>(types: K[], listener: (event: WindowEventMap[K]) => void) =>
-    types.forEach((type) => window.addEventListener(type, listener, { capture: true }));
+    types.forEach((type) => window.addEventListener(type, listener, { capture: true, signal }));
   const swallow = (event: Event, why: string) => {
     event.preventDefault();
     event.stopImmediatePropagation();
     fill(hint, why);
+  };
+  const accept = () => {
+    fill(hint);
+    if (isLasting) return;
+    guard.abort();
+    hint.remove();
   };
   const hasArrived = () => visit !== undefined && visit.hasMoved && performance.now() - visit.since >= DWELL_MS;
   const begin = ({ clientX: x, clientY: y }: PointerEvent): Visit => ({ x, y, since: performance.now(), hasMoved: false });
@@ -38,29 +47,29 @@ export function guardInput(): void {
   on(["pointerover", "pointermove"], (event) => {
     visit ??= begin(event);
     visit.hasMoved ||= Math.hypot(event.clientX - visit.x, event.clientY - visit.y) >= TRAVEL_PX;
-    if (hasArrived() && hint.hasChildNodes()) fill(hint);
+    if (hasArrived()) fill(hint);
   });
-  // A finger leaves after every tap.
-  document.documentElement.addEventListener("pointerleave", ({ pointerType, buttons }) => {
-    if (pointerType !== "touch" && buttons === 0) visit = undefined;
+  on(["pointerout"], ({ relatedTarget, pointerType, buttons }) => {
+    // A finger leaves after every tap.
+    if (relatedTarget === null && pointerType !== "touch" && buttons === 0) visit = undefined;
   });
-  document.addEventListener("visibilitychange", () => {
-    [visit, appeared, areKeysMeant] = [undefined, performance.now(), false];
-  });
+  const reappear = () => ([visit, appeared, areKeysMeant] = [undefined, performance.now(), false]);
+  document.addEventListener("visibilitychange", reappear, { signal });
 
   on(["pointerdown"], (event) => {
     areKeysMeant = isPressMeant = hasArrived();
-    // So that no run of clicks at one spot ever gets through.
-    if (!isPressMeant) visit = begin(event);
+    if (isPressMeant) accept();
+    // So that no run of clicks at one spot gets through, nor the keys that follow it.
+    else [visit, appeared] = [begin(event), performance.now()];
   });
   on(["mousedown", "mouseup", "click"], (event) => {
     // A click with no count comes from a key or a screen reader.
-    if (event.detail > 0 && !isPressMeant) swallow(event, "That click may have been meant for another window. Move the pointer here, then click.");
+    if (event.detail > 0 && !isPressMeant) swallow(event, "Was that click for another window? If not, move the pointer and click again.");
   });
 
   on(["focus"], (event) => {
     if (event.target !== window) return;
-    areKeysMeant = performance.now() - appeared >= APPEARING_MS;
+    areKeysMeant = hasArrived() || performance.now() - appeared >= APPEARING_MS;
     // The dialog pauses when it gets the focus, which would waste the first click of a person who has arrived.
     if (hasArrived()) event.stopImmediatePropagation();
   });
@@ -68,7 +77,7 @@ export function guardInput(): void {
     if (target === window && document.activeElement instanceof HTMLButtonElement) document.activeElement.blur();
   });
   on(["keydown", "keyup"], (event) => {
-    if (!areKeysMeant) swallow(event, "Those keys may have been meant for another window. Click this one, or switch to it.");
-    else if (hint.hasChildNodes()) fill(hint);
+    if (!areKeysMeant) swallow(event, "Were those keys for another window? If not, click this one first.");
+    else accept();
   });
 }

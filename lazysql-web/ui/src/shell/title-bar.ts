@@ -20,5 +20,19 @@ export function titleBar({ invoke, role, platform }: App): HTMLElement {
     window.addEventListener("resize", follow);
     void follow();
   }
-  return h("div.title-bar", { "data-tauri-drag-region": "deep" }, title, platform !== "macos" && buttons);
+  const bar = h("div.title-bar", { "data-tauri-drag-region": "deep" }, title, platform !== "macos" && buttons);
+
+  // A modal form makes the rest of the page inert, and the window must still move and close.
+  window.addEventListener("mousedown", (event) => {
+    if (event.button !== 0 || !(event.target instanceof HTMLDialogElement) || !isOver(bar, event)) return;
+    const pressed = buttons.find((it) => isOver(it, event));
+    if (pressed) pressed.click();
+    else void invoke("plugin:window|start_dragging");
+  });
+  return bar;
+}
+
+function isOver(element: Element, { clientX, clientY }: MouseEvent): boolean {
+  const { left, right, top, bottom } = element.getBoundingClientRect();
+  return clientX >= left && clientX < right && clientY >= top && clientY < bottom;
 }
