@@ -17,14 +17,14 @@ pub struct DatabaseNames {
     pub ignores_case: bool,
     /// The catalog that every session needs.
     pub catalog: Option<&'static str>,
-    /// Whether a lower-case name is a method of a column's value, which is called as `table.column.method()`.
-    pub is_method: fn(&str) -> bool,
+    /// Whether the name at an index is a method of a column's value, which is called as `table.column.method()`.
+    pub is_method: fn(Tokens<'_>, usize) -> bool,
 }
 
 impl DatabaseNames {
     /// An engine whose sessions reach only their own database.
     pub const OWN_ONLY: Self =
-        Self { parts: None, words: &["database"], ignores_case: false, catalog: None, is_method: |_| false };
+        Self { parts: None, words: &["database"], ignores_case: false, catalog: None, is_method: |_, _| false };
 
     /// Whether `name` is among `allowed`, or is the catalog.
     pub fn is_among(&self, name: &str, allowed: &[String]) -> bool {
@@ -132,7 +132,7 @@ fn qualifying(names: &DatabaseNames, tokens: Tokens<'_>, found: &mut impl FnMut(
                 let is_call = tokens.kind(end) == Kind::Open;
                 let is_exempt = in_trigger && tokens.is_any(at, &["new", "old"])
                     || tokens.is(end - 1, "*") && length == 2 && level.is_query
-                    || is_call && (names.is_method)(&tokens.name(end - 1).to_ascii_lowercase());
+                    || is_call && (names.is_method)(tokens, end - 1);
                 let is_object = level.zone == Zone::Tables || is_call || takes_object(tokens, before);
                 // Only a database can stand before MySQL's `table.column`.
                 if !is_exempt && (length >= parts && is_object || parts == 2 && length > 2) {
@@ -261,6 +261,8 @@ mod tests {
             SELECT * FROM dbo.t a JOIN [o]..u b ON a.x = b.x
             SELECT * FROM t CROSS APPLY o.dbo.f(t.x)
             SELECT o.dbo.f(1)
+            SELECT o.dbo.value(1)
+            SELECT o..ToString()
             SELECT * INTO o.dbo.t FROM t
             DELETE TOP (5) o..t
             MERGE t USING o.dbo.u s ON t.x = s.x WHEN MATCHED THEN DELETE;

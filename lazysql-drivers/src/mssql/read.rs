@@ -12,33 +12,10 @@ const BEGIN: &str = "BEGIN TRANSACTION; BEGIN TRANSACTION; ";
 /// On a line of its own, and after a semicolon, so that no unfinished statement can take it in.
 const END: &str = "\n; ROLLBACK TRANSACTION";
 
-/// Reserved words that no read has. The classifier knows more; this check shares only its lexer.
-const NEVER_IN_A_READ: [&str; 19] = [
-    "commit",
-    "rollback",
-    "insert",
-    "update",
-    "delete",
-    "into",
-    "create",
-    "alter",
-    "drop",
-    "truncate",
-    "grant",
-    "revoke",
-    "deny",
-    "dbcc",
-    "kill",
-    "backup",
-    "restore",
-    "reconfigure",
-    "shutdown",
-];
-
 pub(super) async fn run(link: &mut Link, step: Step<'_>, rows: &mut dyn RowSink) -> Result<()> {
     let lexed = super::lex(step.sql());
     let tokens = lexed.tokens();
-    if let Some(at) = (0..tokens.len()).find(|&at| tokens.is_any(at, &NEVER_IN_A_READ)) {
+    if let Some(at) = dialect::MsSql::writing_word(tokens) {
         return Err(Error::new(Code::NeedsReview, format!("it holds the word {}", tokens.text(at).to_uppercase())));
     }
     link.is_altered |= (0..tokens.len()).any(|at| tokens.has(at, "set transaction"));

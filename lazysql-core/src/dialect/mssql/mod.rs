@@ -36,6 +36,12 @@ const LEXICON: Lexicon = Lexicon {
 };
 
 impl MsSql {
+    /// The first of the reserved words that no read has. It rests on the lexer alone, so a driver can use it as a
+    /// second check of the classifier.
+    pub fn writing_word(tokens: Tokens<'_>) -> Option<usize> {
+        (0..tokens.len()).find(|&at| tokens.is(at, "into") || tokens.is_any(at, split::WRITERS))
+    }
+
     /// The single statements of one [`Statement`](crate::classify::Statement), which holds several where variables or
     /// control flow tie them together. A procedure, function or trigger is one, with its body.
     pub fn parts(unit: Tokens<'_>) -> impl Iterator<Item = Tokens<'_>> {
@@ -90,16 +96,9 @@ impl Dialect for MsSql {
     }
 }
 
-/// The methods of `xml` and `hierarchyid`, and the commonest of the spatial types.
-fn is_method(name: &str) -> bool {
-    let methods = "value query exist nodes modify tostring getlevel getancestor getdescendant isdescendantof stastext \
-                   stasbinary stdistance stintersects stcontains stwithin starea stlength stbuffer stisvalid makevalid";
-    methods.split(' ').any(|method| method == name)
-}
-
 impl Grammar for MsSql {
     fn database_names(&self) -> DatabaseNames {
-        DatabaseNames { parts: Some(3), ignores_case: true, is_method, ..DatabaseNames::OWN_ONLY }
+        DatabaseNames { parts: Some(3), ignores_case: true, is_method: select::is_method, ..DatabaseNames::OWN_ONLY }
     }
 
     fn lexicon(&self) -> &Lexicon {

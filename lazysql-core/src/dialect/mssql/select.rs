@@ -66,8 +66,8 @@ pub(super) fn is_syntax(tokens: Tokens<'_>, at: usize) -> bool {
 
 /// `column.value(…)` is written like `schema.function(…)`, so this goes by the name.
 pub(super) fn is_method(tokens: Tokens<'_>, at: usize) -> bool {
-    let is_xml = tokens.is_any(at, &["value", "query", "exist", "nodes"]) && tokens.kind(at + 2) == Kind::String;
+    let is_xml = tokens.is_any(at, tables::XML_METHODS) && tokens.kind(at + 2) == Kind::String;
     tokens.kind(at.wrapping_sub(1)) == Kind::Dot
-        && tokens.folded(at.wrapping_sub(2)) != "dbo"
+        && !matches!(&*tokens.folded(at.wrapping_sub(2)), "dbo" | ".")
         && (is_xml || tables::METHODS.split_ascii_whitespace().any(|method| tokens.is(at, method)))
 }

@@ -2,13 +2,13 @@
 
 use crate::classify::lex::{Kind, Tokens};
 
-/// Reserved words that start a statement wherever they aren't claimed by the one before.
-const STARTERS: &[&str] = &[
-    "select",
+/// Reserved words that start a statement wherever they aren't claimed by the one before, and that no read has.
+pub(super) const WRITERS: &[&str] = &[
+    "commit",
+    "rollback",
     "insert",
     "update",
     "delete",
-    "merge",
     "create",
     "alter",
     "drop",
@@ -16,6 +16,18 @@ const STARTERS: &[&str] = &[
     "grant",
     "revoke",
     "deny",
+    "dbcc",
+    "kill",
+    "backup",
+    "restore",
+    "reconfigure",
+    "shutdown",
+];
+
+/// The other reserved words that start a statement.
+const STARTERS: &[&str] = &[
+    "select",
+    "merge",
     "exec",
     "execute",
     "declare",
@@ -23,8 +35,6 @@ const STARTERS: &[&str] = &[
     "use",
     "begin",
     "end",
-    "commit",
-    "rollback",
     "save",
     "if",
     "else",
@@ -36,13 +46,7 @@ const STARTERS: &[&str] = &[
     "print",
     "raiserror",
     "waitfor",
-    "backup",
-    "restore",
-    "dbcc",
-    "kill",
-    "shutdown",
     "checkpoint",
-    "reconfigure",
     "bulk",
     "open",
     "close",
@@ -65,6 +69,7 @@ pub(super) fn starts(tokens: Tokens<'_>, at: usize) -> bool {
     let is_name = || tokens.is_any(at.wrapping_sub(1), &["select", "as", ",", ".", "=", "by", "from", "join", "where"]);
     tokens.kind(at) == Kind::Word
         && (tokens.is_any(at, STARTERS)
+            || tokens.is_any(at, WRITERS)
             || PHRASES.iter().any(|phrase| tokens.has(at, phrase))
             || tokens.is_any(at, &["receive", "throw"]) && !is_name())
 }

@@ -146,11 +146,16 @@ const FUNCTIONS: &str = "abs acos app_name applock_mode applock_test approx_coun
 const SYNTAX: &str = "binary varbinary varchar nvarchar decimal dec numeric float time datetime2 datetimeoffset vector
     rollup cube sets root path raw xmlschema xmlnamespaces forceseek hint system repeatable apply";
 
+/// Methods of `xml`, whose first argument is always a string.
+pub(super) const XML_METHODS: &[&str] = &["value", "query", "exist", "nodes", "modify"];
+
 /// Methods of the spatial and hierarchy types.
-pub(super) const METHODS: &str =
-    "starea stasbinary stastext stbuffer stcentroid stcontains stdistance stenvelope stequals
-    stgeometrytype stintersection stintersects stisvalid stlength stnumpoints stoverlaps stpointn sttouches stunion
-    stwithin getancestor getdescendant getlevel isdescendantof tostring";
+pub(super) const METHODS: &str = "starea stasbinary stastext stboundary stbuffer stcentroid stcontains stconvexhull
+    stcrosses stdifference stdimension stdisjoint stdistance stendpoint stenvelope stequals stexteriorring stgeometryn
+    stgeometrytype stinteriorringn stintersection stintersects stisclosed stisempty stisring stissimple stisvalid stlength
+    stnumgeometries stnuminteriorring stnumpoints stoverlaps stpointn stpointonsurface strelate ststartpoint
+    stsymdifference sttouches stunion stwithin asgml astextzm envelopecenter isvaliddetailed makevalid reduce
+    reorientobject shortestlineto getancestor getdescendant getlevel getreparentedvalue isdescendantof tostring";
 
 /// Table hints that may stand without WITH.
 pub(super) const HINTS: &[&str] =
