@@ -4,6 +4,7 @@ use super::databases::DatabaseNames;
 use super::grounds::Ground;
 use super::lex::{Kind, Lexicon, Tokens};
 use super::{Verdict, Vocabulary};
+use crate::error::Error;
 use crate::rules::Profile;
 
 /// One engine's tables and hooks.
@@ -27,6 +28,11 @@ pub trait Grammar: Send + Sync {
     /// Judges one statement, apart from the hazards in its tables. Giving no ground makes it a read, so whatever
     /// isn't recognised must end in [`Verdict::write`].
     fn judge(&self, statement: Tokens<'_>, verdict: &mut Verdict<'_>);
+
+    /// Refuses a long statement that is within every engine's limits, but not this one's.
+    fn check_size(&self, _statement: Tokens<'_>) -> Result<(), Error> {
+        Ok(())
+    }
 
     /// How its SQL names another database.
     fn database_names(&self) -> DatabaseNames {

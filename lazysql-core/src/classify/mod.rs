@@ -17,6 +17,7 @@ pub mod query;
 pub mod references;
 mod script;
 pub(crate) mod secrets;
+mod size;
 mod slots;
 #[cfg(test)]
 mod tests;
@@ -26,5 +27,6 @@ mod vocabulary;
 pub use analysis::*;
 pub use grammar::{Grammar, Hazard, Secret, Tables};
 pub use script::{MAX_STATEMENTS, analyze, statements};
+pub use size::MAX_CHAIN;
 pub use verdict::{Role, Verdict};
 pub use vocabulary::Vocabulary;

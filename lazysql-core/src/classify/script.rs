@@ -5,7 +5,7 @@ use super::grounds::{self, Ground};
 use super::lex::{Kind, Lexed, Tokens};
 use super::slots::Slots;
 use super::verdict::kind;
-use super::{Analysis, Effect, Grammar, Placement, Role, Statement, Verdict, vocabulary};
+use super::{Analysis, Effect, Grammar, Placement, Role, Statement, Verdict, size, vocabulary};
 use crate::error::{Code, Error};
 use crate::rules::Checker;
 
@@ -59,6 +59,7 @@ fn judge_all(grammar: &dyn Grammar, sql: &str) -> Result<Vec<Statement>, Error> 
             let message = format!("the script has more than {MAX_STATEMENTS} statements");
             return Err(Error::new(Code::TooLarge, message).help("insert many rows a statement, or send it in parts"));
         }
+        size::check(grammar, tokens, sql)?;
         let mut verdict = Verdict::new(grammar, 0);
         verdict.judge(tokens);
         if verdict.effect() != Effect::Read {

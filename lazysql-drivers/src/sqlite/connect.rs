@@ -19,6 +19,9 @@ use super::{errors, functions, url};
 /// The longest string or blob that a read may load or build.
 const MAX_VALUE_BYTES: i32 = 256 << 20;
 
+/// The most that SQLite may allocate. A few hundred bytes of subqueries can make its compiler ask for any amount.
+const MAX_HEAP_BYTES: i64 = 1 << 30;
+
 /// What to open, and what for.
 #[derive(Debug, Clone)]
 pub(super) struct Source {
@@ -130,6 +133,10 @@ impl Database {
         connection.set_db_config(DbConfig::SQLITE_DBCONFIG_DEFENSIVE, true)?;
         connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_FKEY, source.foreign_keys)?;
         connection.set_limit(Limit::SQLITE_LIMIT_ATTACHED, 0)?;
+        // SQLite has this limit only for the whole process, so one that the program has set stands.
+        if connection.query_row("PRAGMA hard_heap_limit", [], |row| row.get::<_, i64>(0))? == 0 {
+            connection.pragma_update(None, "hard_heap_limit", MAX_HEAP_BYTES)?;
+        }
         if source.access == Access::Read {
             connection.set_limit(Limit::SQLITE_LIMIT_LENGTH, MAX_VALUE_BYTES)?;
             connection.execute_batch("PRAGMA query_only = ON")?;

@@ -10,6 +10,15 @@ use super::connect::Database;
 
 const PERMISSIONS: &str = "check the permissions of the file and its folder, where SQLite keeps a journal or WAL files";
 
+/// How SQLite says that a statement nests or chains too far.
+const TOO_DEEP: [&str; 5] = [
+    "Expression tree is too large",
+    "Recursion limit",
+    "nested too deep",
+    "too many terms in compound",
+    "too many CTEs",
+];
+
 /// SQLite's result, its message and the offset that it blames.
 fn parts(cause: &rusqlite::Error) -> (Option<ffi::Error>, String, Option<usize>) {
     match cause {
@@ -85,6 +94,12 @@ impl Database {
                 (Code::SqlError, Some("another program holds a lock on the file; try again when it has finished"))
             }
             Some((ErrorCode::TooBig, _)) => (Code::TooLarge, Some("leave that value out, or select its length()")),
+            Some((ErrorCode::OutOfMemory, _)) => {
+                (Code::TooLarge, Some("SQLite may use 1 GiB; split the statement, or mark its CTEs AS MATERIALIZED"))
+            }
+            Some((_, ffi::SQLITE_ERROR)) if TOO_DEEP.iter().any(|part| message.contains(part)) => {
+                (Code::TooLarge, Some("use IN or VALUES in place of a long chain, or split the statement"))
+            }
             Some((_, ffi::SQLITE_CONSTRAINT_FOREIGNKEY)) => {
                 (Code::SqlError, Some("every child row needs its parent row; see `PRAGMA foreign_key_list(table)`"))
             }

@@ -21,8 +21,8 @@ pub(super) const LOCK_PATIENCE: Duration = Duration::from_secs(60);
 const PARCEL_BYTES: usize = 64 << 10;
 const PARCEL_AGE: Duration = Duration::from_millis(10);
 
-/// SQLite's compiler recurses once for each level of an expression.
-const STACK_BYTES: usize = 8 << 20;
+/// SQLite's compiler recurses once for each of the levels that the dialect allows. Only what it uses takes memory.
+const STACK_BYTES: usize = 64 << 20;
 
 /// Stops a running statement, or its wait for a lock, from any thread.
 #[derive(Default)]

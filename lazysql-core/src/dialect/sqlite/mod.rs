@@ -1,5 +1,6 @@
 //! SQLite's SQL.
 
+mod depth;
 #[cfg(feature = "gate")]
 mod plan;
 mod pragma;
@@ -13,6 +14,7 @@ use std::sync::LazyLock;
 use super::Dialect;
 use crate::classify::lex::{Brackets, Kind, Lexicon, Markers, Spaces, Tokens};
 use crate::classify::{self, Analysis, Grammar, Role, Verdict, Vocabulary, query};
+use crate::error::Error;
 use crate::rules::Profile;
 
 /// SQLite.
@@ -77,6 +79,10 @@ impl Grammar for Sqlite {
         }
         let end = (0..rest.len()).find(|&at| rest.has(at, "; end")).map_or(rest.len(), |at| at + 2);
         end + rest.skip(end).until(Kind::Semicolon)
+    }
+
+    fn check_size(&self, statement: Tokens<'_>) -> Result<(), Error> {
+        depth::check(statement)
     }
 
     fn judge(&self, statement: Tokens<'_>, verdict: &mut Verdict<'_>) {
