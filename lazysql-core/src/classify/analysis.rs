@@ -9,6 +9,9 @@ use crate::error::Error;
 /// The most SQL that lazysql accepts in one call.
 pub const MAX_SQL_BYTES: usize = 8 << 20;
 
+/// No server has longer names. Whatever copies a name for each of its uses keeps to this.
+pub(crate) const MAX_NAME_BYTES: usize = 512;
+
 /// Bytes of the author's whole text.
 pub type Span = Range<usize>;
 

@@ -1,6 +1,6 @@
 //! The comments that silence rules.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use crate::classify::Span;
 use crate::rules::linting::{bad_ignore, unused_ignore};
@@ -24,10 +24,13 @@ impl Ignores {
         }
         found.sort_by_key(|found| found.span.start);
         let (mut is_silenced, mut faults) = (vec![false; found.len()], Vec::new());
-        let mut silence = |rule: &Rule, statement: &Span| {
-            let first = found.partition_point(|found| found.span.start < statement.start);
-            let within = (first..found.len()).take_while(|&at| found[at].span.start < statement.end);
-            within.filter(|&at| found[at].rule.id == rule.id).map(|at| is_silenced[at] = true).count() > 0
+        let mut done = HashMap::new();
+        let mut silence = |rule: &'static Rule, statement: &Span| {
+            *done.entry((rule.id, statement.clone())).or_insert_with(|| {
+                let first = found.partition_point(|found| found.span.start < statement.start);
+                let within = (first..found.len()).take_while(|&at| found[at].span.start < statement.end);
+                within.filter(|&at| found[at].rule.id == rule.id).map(|at| is_silenced[at] = true).count() > 0
+            })
         };
         if let Some(first) = statements.first() {
             for rule in self.waiting.drain(..) {
@@ -74,6 +77,8 @@ fn read(comment: &str) -> Option<(bool, Vec<&str>)> {
 /// The statement that a comment stands in, or ends the line of; otherwise the next one.
 fn subject<'s>(text: &str, comment: &Span, statements: &'s [Span]) -> Option<&'s Span> {
     let next = statements.partition_point(|statement| statement.start < comment.start);
-    let is_about = |before: &&Span| text.get(before.end..comment.start).is_none_or(|gap| !gap.contains('\n'));
+    // The bound keeps a line of many comments linear.
+    let is_near = |gap: &str| gap.len() < 4096 && !gap.contains('\n');
+    let is_about = |before: &&Span| text.get(before.end..comment.start).is_none_or(is_near);
     statements[..next].last().filter(is_about).or(statements.get(next))
 }

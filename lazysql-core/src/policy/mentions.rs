@@ -162,8 +162,10 @@ impl<'a> Write<'a> {
             }
         };
         let spreads = tokens.is(0, "truncate") && tokens.find(&["cascade"]).is_some();
+        // Each table gets a copy of the columns, so among very many tables any column counts.
+        let columns = assignments.filter(|_| names.len() <= 64).map(assigned);
         let mention = |name: &Name, act| Mention {
-            columns: assignments.filter(|_| act == Act::Update).map(assigned),
+            columns: columns.as_ref().filter(|_| act == Act::Update).cloned(),
             spreads,
             ..Mention::of(act, name.clone())
         };

@@ -13,6 +13,9 @@ const MAX_NESTING: usize = 6;
 /// Past this many of a kind on one statement, a reviewer has got the point.
 const MAX_WARNINGS_OF_A_KIND: usize = 32;
 
+/// The most findings of one rule on one statement.
+const MAX_FINDINGS_OF_A_KIND: usize = 1_000;
+
 /// What a rule has found.
 pub(crate) struct Found {
     pub rule: &'static Rule,
@@ -49,6 +52,7 @@ pub(crate) struct Report {
 
 impl Report {
     pub fn add(&mut self, span: Span, message: impl Into<String>) -> &mut Found {
+        self.found.truncate(MAX_FINDINGS_OF_A_KIND - 1);
         self.found.push_mut(Found::new(self.rule, span, message))
     }
 }
@@ -189,11 +193,13 @@ impl<'g> Checker<'g> {
         let (is_nested, is_dynamic) = (place.depth > 0, place.is_dynamic);
         let step = Step { syntax, grammar, profile: grammar.profile(), script, verdict, is_nested, is_dynamic };
         let mut report = Report { rule: &Rule::WARNING, found: Vec::new() };
+        let located = |found: Found| Found { span: place.locate(found.span), step: script.steps, ..found };
         for rule in self.rules.iter().filter(|rule| !(script.is_down && rule.allowed_in_down)) {
             report.rule = rule;
             (rule.check)(&step, &mut report);
+            if !report.found.is_empty() {
+                self.found.extend(report.found.drain(..).map(located));
+            }
         }
-        let located = |found: Found| Found { span: place.locate(found.span), step: script.steps, ..found };
-        self.found.extend(report.found.into_iter().map(located));
     }
 }

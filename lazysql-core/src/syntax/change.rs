@@ -29,14 +29,15 @@ pub(super) fn all<'a>(profile: &'static Profile, statement: Tokens<'a>) -> Vec<C
     {
         return Vec::new();
     }
-    let starts = (0..statement.len()).filter(|&at| {
+    let is_start = |at: usize| {
         statement.kind(at) == Kind::Word
             && statement.is_any(at, &["update", "delete"])
             && (at == 0 || statement.is_any(at - 1, &["(", ")", ";", "analyze", "analyse", "verbose", "for"]))
-    });
-    // Finding an end can read the whole statement, so the count is bounded.
-    let runs = starts.take(64).filter_map(|start| {
-        let last = statement.level(start).take_while(|&at| statement.kind(at) != Kind::Semicolon).last()?;
+    };
+    // A rule can read the whole statement for each, so the count is bounded.
+    let runs = (0..statement.len()).filter(|&at| is_start(at)).take(64).filter_map(|start| {
+        let goes_on = |&at: &usize| statement.kind(at) != Kind::Semicolon && (at == start || !is_start(at));
+        let last = statement.level(start).take_while(goes_on).last()?;
         let run = statement.slice(start..statement.after(last));
         (run.is(0, "delete") && run.len() > 1 || run.find(&["set"]).is_some()).then_some(run)
     });

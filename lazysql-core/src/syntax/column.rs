@@ -166,6 +166,7 @@ pub(super) fn read(mut cursor: Cursor<'_>) -> Read<Column<'_>> {
 
 /// The expression at the start of some attributes.
 fn expression(tokens: Tokens<'_>) -> Tokens<'_> {
-    const ENDS: &[&str] = &["not", "constraint", "check", "references", "unique", "primary", "comment", "on", "after"];
+    const ENDS: &[&str] =
+        &["not", "constraint", "check", "references", "unique", "primary", "comment", "on", "after", "default"];
     tokens.slice(0..tokens.find(ENDS).unwrap_or(tokens.len()))
 }

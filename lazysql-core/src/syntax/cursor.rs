@@ -4,8 +4,8 @@ use std::borrow::Cow;
 use std::fmt;
 
 use super::{Malformed, Read};
-use crate::classify::Span;
 use crate::classify::lex::{Kind, Tokens};
+use crate::classify::{MAX_NAME_BYTES, Span};
 use crate::rules::Profile;
 use crate::text::excerpt;
 
@@ -145,7 +145,10 @@ impl<'a> Cursor<'a> {
             }
         }
         let name = tokens.slice(start..self.at);
-        Some(Name { key, written: name.source().into(), span: name.whole() })
+        if key.len() > MAX_NAME_BYTES {
+            key = excerpt(&key, MAX_NAME_BYTES).into_owned().into();
+        }
+        Some(Name { key, written: excerpt(name.source(), MAX_NAME_BYTES), span: name.whole() })
     }
 
     /// A list of names, each perhaps with `ONLY` or its arguments.

@@ -127,7 +127,8 @@ impl fmt::Display for Type {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&excerpt(&self.name, 64))?;
         if !self.arguments.is_empty() {
-            write!(f, "({})", excerpt(&self.arguments.join(", "), 64))?;
+            let first: Vec<_> = self.arguments.iter().take(64).map(|argument| excerpt(argument, 64)).collect();
+            write!(f, "({})", excerpt(&first.join(", "), 64))?;
         }
         write!(f, "{}{}", if self.is_unsigned { " unsigned" } else { "" }, if self.is_array { "[]" } else { "" })
     }

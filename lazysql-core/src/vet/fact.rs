@@ -5,10 +5,7 @@ use std::collections::HashSet;
 use super::{Definition, ObjectKind, Takes};
 use crate::classify::lex::{Kind, Lexed, Tokens};
 use crate::classify::references::{self, Usage};
-use crate::classify::{Effect, Grammar, Reason, Verdict, body, grounds};
-
-/// No engine has longer names.
-const MAX_NAME_BYTES: usize = 512;
+use crate::classify::{Effect, Grammar, MAX_NAME_BYTES, Reason, Verdict, body, grounds};
 
 /// One use of a name.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]

@@ -8,6 +8,9 @@ use crate::error::Result;
 use crate::impact::doubt;
 use crate::impact::sql::Author;
 
+/// No server updates through a join of more tables.
+const MAX_JOINED: usize = 64;
+
 /// The parts that choose a statement's rows. Each optional one is empty or starts with a space.
 #[derive(Debug, Clone, Default)]
 pub struct Selection {
@@ -121,7 +124,7 @@ impl Author<'_> {
             tokens.is(0, "update").then(|| self.assignments(clauses.get("set").ok_or_else(not_understood)?));
         let assignments = assignments.transpose()?;
         let (from, others, candidates) = targets(head, list, assignments.as_deref(), habits.lists_target)?;
-        let first = candidates.first().ok_or_else(not_understood)?;
+        let first = candidates.first().filter(|_| candidates.len() <= MAX_JOINED).ok_or_else(not_understood)?;
         let none = tokens.slice(0..0);
         let [predicate, order, limit] = ["where", "order", "limit"].map(|word| clauses.get(word));
         let choosing = [head, list.unwrap_or(none), predicate.unwrap_or(none), top, limit.unwrap_or(none)];

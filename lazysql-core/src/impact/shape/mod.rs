@@ -13,6 +13,7 @@ use super::sql::{Author, Stability};
 use crate::catalog::Name;
 use crate::classify::lex::{Kind, Tokens};
 use crate::classify::references::{self, Usage};
+use crate::classify::{MAX_NAME_BYTES, MAX_SQL_BYTES};
 use crate::error::Result;
 
 /// Words that follow a table's name without being its alias.
@@ -76,7 +77,7 @@ impl Reference {
         let is_bare_alias = tokens.is_name(end) && !NOT_ALIASES.split(' ').any(|word| tokens.is(end, word));
         let alias = if tokens.is(end, "as") { Some(end + 1) } else { is_bare_alias.then_some(end) };
         let known = alias.unwrap_or(last);
-        Some(Self {
+        (tokens.text(known).len() <= MAX_NAME_BYTES).then(|| Self {
             name: Name::ending_at(tokens.skip(first), last - first),
             alias: tokens.text(known).to_owned(),
             known_as: tokens.folded(known).into_owned(),
@@ -139,7 +140,7 @@ impl Author<'_> {
     }
 
     pub fn assignments(&self, list: Tokens<'_>) -> Result<Vec<Assignment>> {
-        let mut all: Vec<Assignment> = Vec::new();
+        let (mut all, mut assigned, mut counted) = (Vec::<Assignment>::new(), HashSet::new(), 0);
         for item in items(list) {
             let is_sign = |&at: &usize| item.kind(at) == Kind::Symbol && item.text(at).contains('=');
             let sign = item.level(0).find(is_sign).ok_or_else(not_understood)?;
@@ -148,6 +149,10 @@ impl Author<'_> {
             let named = |at, value| Assignment { qualifier: None, column: left.name(at).into_owned(), value };
             if left.kind(0) == Kind::Open {
                 let names: Vec<_> = left.level(1).filter(|&at| left.is_name(at)).collect();
+                // Each column gets a copy of the text.
+                if names.len() * item.source().len() > MAX_SQL_BYTES {
+                    return Err(not_understood());
+                }
                 let values = items(right.inside(usize::from(right.is(0, "row"))));
                 let are_paired = values.len() == names.len() && !has_query(right.slice(0..2));
                 let value = |index: usize| if are_paired { self.expression(values[index]) } else { opaque.clone() };
@@ -157,8 +162,11 @@ impl Author<'_> {
             let last = if left.kind(1) == Kind::Dot { if left.kind(3) == Kind::Dot { 4 } else { 2 } } else { 0 };
             // PostgreSQL reads `a=-1` as `a = -1`, and T-SQL has `a += 1`.
             let mut value = if last + 1 == sign && item.is(sign, "=") { self.expression(right) } else { opaque };
-            let follows = |earlier: &Assignment| words(&[right]).contains(&earlier.column.to_lowercase());
-            value.is_known &= !(self.dialect.habits().assigns_in_order && all.iter().any(follows));
+            if self.dialect.habits().assigns_in_order {
+                assigned.extend(all[counted..].iter().map(|earlier| earlier.column.to_lowercase()));
+                counted = all.len();
+                value.is_known &= words(&[right]).is_disjoint(&assigned);
+            }
             let qualifier = last.checked_sub(2).map(|at| left.folded(at).into_owned());
             all.push(Assignment { qualifier, ..named(last, value) });
         }

@@ -16,10 +16,11 @@ pub(crate) static RULE: Rule = Rule {
 };
 
 fn check(step: &Step<'_>, report: &mut Report) {
+    let takes_no_lock = std::cell::LazyCell::new(|| step.tokens.has(0, "… lock [=] none"));
     for action in step.on_existing().filter(|action| matches!(action.op, Op::AddIndex)) {
         let tokens = action.tokens;
         let help = if step.has(Trait::CopyingAlter) {
-            if !tokens.has(0, "[create|add] fulltext|spatial") || step.tokens.has(0, "… lock [=] none") {
+            if !tokens.has(0, "[create|add] fulltext|spatial") || *takes_no_lock {
                 continue;
             }
             "Build it when writes can wait, or with an online schema change tool.".into()
