@@ -67,7 +67,7 @@ pub(super) fn ends_operand(vocabulary: &Vocabulary, tokens: Tokens<'_>, at: usiz
 }
 
 /// `name (columns) AS (query)`. A function's list of columns, `f(x) AS (a int)`, never starts like a query.
-fn names_a_cte(tokens: Tokens<'_>, at: usize) -> bool {
+pub(super) fn names_a_cte(tokens: Tokens<'_>, at: usize) -> bool {
     let after = tokens.after(at + 1);
     tokens.is(after, "as")
         && ["as [not] materialized (", "as ( select|with|table|(", "as ( values (|row", "as ( insert into"]

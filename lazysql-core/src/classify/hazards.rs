@@ -1,6 +1,7 @@
 //! Finds what is dangerous wherever it stands, in a statement of any kind.
 
 use super::body::{self, Context};
+use super::calls::names_a_cte;
 use super::lex::{Kind, Tokens};
 use super::{Verdict, grounds, secrets};
 
@@ -48,8 +49,10 @@ pub(super) fn scan(tokens: Tokens<'_>, verdict: &mut Verdict<'_>) {
     }
 }
 
-/// `CREATE TABLE edit (…)` and `INSERT INTO edit (…)` call nothing.
+/// `CREATE TABLE edit (…)`, `INSERT INTO edit (…)` and `WITH edit (…) AS (…)` call nothing.
 fn names_a_table(tokens: Tokens<'_>, at: usize) -> bool {
     let before = tokens.path_start(at).wrapping_sub(1);
-    tokens.is_any(before, &["table", "into", "references"]) || tokens.has(before.wrapping_sub(2), "if not exists")
+    tokens.is_any(before, &["table", "into", "references"])
+        || tokens.has(before.wrapping_sub(2), "if not exists")
+        || tokens.is_any(at.wrapping_sub(1), &["with", "recursive", ","]) && names_a_cte(tokens, at)
 }

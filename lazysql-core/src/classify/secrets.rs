@@ -42,8 +42,10 @@ pub(crate) fn is_exposed(vocabulary: &Vocabulary, tokens: Tokens<'_>, at: usize,
         let before = other.wrapping_sub(1);
         let is_of_row = || tokens.kind(before) == Kind::Dot && rows.contains(&tokens.folded(other.wrapping_sub(2)));
         if tokens.is(other, "*") {
-            // Not `count(*)`, or the columns of another table.
-            return !tokens.is(before, "(") && (tokens.kind(before) != Kind::Dot || is_of_row());
+            // Not `count(*)`, a product, or the columns of another table.
+            return !tokens.is(before, "(")
+                && tokens.kind(other + 1) != Kind::Number
+                && (tokens.kind(before) != Kind::Dot || is_of_row());
         }
         if let Some(open) = tokens.partner(other).filter(|&open| open < at && at < other) {
             // `(a JOIN b) j` can give the columns new names, and makes a row of them.

@@ -116,6 +116,8 @@ fn unescape_unicode(text: &str, escape: char) -> String {
             digits(&mut chars, 16, length)
         };
         match char::from_u32(code) {
+            // The server refuses such an escape, and a catalog can't be asked about a NUL.
+            Some('\0') => units.push(char::REPLACEMENT_CHARACTER as u16),
             Some(c) => units.extend_from_slice(c.encode_utf16(&mut [0; 2])),
             None => units.push(code as u16),
         }

@@ -270,3 +270,21 @@ fn mssql_refusals() {
         SET NOCOUNT ON";
     expect(&MsSql, Forbidden, sql);
 }
+
+#[test]
+fn what_only_looks_like_a_hazard_is_a_read() {
+    expect(&Sqlite, Read, "WITH edit(a) AS (SELECT 1), optimize (b) AS MATERIALIZED (SELECT 2) SELECT * FROM edit");
+    expect(&Postgres, Forbidden, "SELECT * FROM t, dblink('a', 'b') AS (a int)");
+    expect(&MySql, Read, "SELECT user, max_connections * 2 FROM mysql.user");
+    expect(&MsSql, Read, "SELECT t.g.MakeValid().Reduce(1).STIsEmpty(), t.x.value('.', 'int') FROM t");
+    expect(&MsSql, Write, "SELECT dbo.Reduce(1)\nSELECT other..Reduce(1)");
+}
+
+#[test]
+fn a_show_that_reads_rows_locks_them() {
+    expect(&MySql, Read, "SHOW TABLES WHERE lower(a) IN ('select')");
+    for sql in ["SHOW TABLES WHERE (SELECT max(a) FROM t)", "SHOW STATUS WHERE 1 IN (TABLE t)", "SHOW STATUS WHERE f()"]
+    {
+        assert!(!MySql.analyze(sql).may_be_read(), "{sql}");
+    }
+}

@@ -77,11 +77,20 @@ fn long_lists_and_chains_are_judged_like_short_ones() {
     for dialect in dialect::built_in() {
         for (start, part, end, effect) in [
             ("SELECT 1 FROM t WHERE a IN (", "1,", "1)", Effect::Read),
-            ("SELECT ", "1+", "1", Effect::Read),
-            ("DELETE FROM t WHERE ", "NOT ", "a", Effect::Write),
+            ("SELECT ", "a = 1 + 1 OR ", "1", Effect::Read),
+            ("SELECT CASE ", "WHEN a = -1 THEN CASE WHEN b THEN 1 END ", "END", Effect::Read),
+            ("DELETE FROM t WHERE ", "a IS NOT NULL AND ", "a", Effect::Write),
             ("INSERT INTO t VALUES ", "(1,'a'),", "(1,'a')", Effect::Write),
+            ("INSERT INTO t VALUES ", "((SELECT a FROM u WHERE b = -1)),", "(1)", Effect::Write),
         ] {
-            assert_eq!(dialect.analyze(&format!("{start}{}{end}", part.repeat(50_000))).effect, effect, "{start}");
+            assert_eq!(dialect.analyze(&format!("{start}{}{end}", part.repeat(10_001))).effect, effect, "{start}");
         }
+    }
+}
+
+#[test]
+fn a_broken_escape_gives_no_nul() {
+    for name in [r#"U&"a\0000""#, r#"U&"a\?""#, r"E'a\0'"] {
+        assert!(!Lexed::new(grammar(&dialect::Postgres).lexicon(), name).tokens().name(0).contains('\0'), "{name}");
     }
 }

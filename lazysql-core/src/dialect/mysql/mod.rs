@@ -161,7 +161,7 @@ fn judge_plain(statement: Tokens<'_>, verdict: &mut Verdict<'_>) {
     }
     match &*statement.folded(0) {
         _ if statement.kind(0) != Kind::Word => verdict.write(statement),
-        "show" => query::clauses(statement.skip(1), verdict),
+        "show" => show(statement, verdict),
         "help" => {}
         "checksum" if statement.is_any(1, &["table", "tables"]) => {}
         "explain" | "describe" | "desc" => explain(statement, verdict),
@@ -183,6 +183,15 @@ fn judge_plain(statement: Tokens<'_>, verdict: &mut Verdict<'_>) {
             let is_transactional = tables::TRANSACTIONAL.iter().any(|start| statement.has(0, start));
             verdict.placement = if is_transactional { Placement::Transaction } else { Placement::Standalone };
         }
+    }
+}
+
+/// Outside a `SELECT`, InnoDB locks each row that a subquery or a stored function reads.
+fn show(statement: Tokens<'_>, verdict: &mut Verdict<'_>) {
+    query::clauses(statement.skip(1), verdict);
+    let has_subquery = (1..statement.len()).any(|at| statement.is(at, "select") || statement.has(at, "( table"));
+    if has_subquery || verdict.has(&grounds::UNKNOWN_FUNCTION) {
+        verdict.add_at(&grounds::LOCK, "a subquery or a stored function in SHOW", statement.whole());
     }
 }
 
