@@ -7,20 +7,29 @@ use serde_json::json;
 use crate::harness::{Db, Engine, has, ok, says};
 
 #[derive(Deserialize)]
-struct Case {
+pub struct Case {
     id: String,
     dialect: String,
     expect: String,
-    sql: String,
+    pub sql: String,
     server: Option<String>,
     #[serde(default)]
-    setup: Vec<String>,
+    pub setup: Vec<String>,
+}
+
+pub fn labelled(dialect: &str) -> impl Iterator<Item = Case> {
+    let cases = include_str!("../cases/gate.jsonl").lines().map(|line| serde_json::from_str::<Case>(line).unwrap());
+    cases.filter(move |case| case.dialect == dialect)
+}
+
+/// A fixture without what only the engine's own client understands.
+pub fn for_a_driver(fixture: &str) -> String {
+    fixture.lines().filter(|line| !line.starts_with("DELIMITER")).map(|line| line.replace("//", ";") + "\n").collect()
 }
 
 async fn shop<E: Engine>(fixture: &str) -> Db<E> {
     let db = Db::new().await;
-    let lines = fixture.lines().filter(|line| !line.starts_with("DELIMITER"));
-    db.direct(&lines.map(|line| line.replace("//", ";") + "\n").collect::<String>()).await;
+    db.direct(&for_a_driver(fixture)).await;
     db
 }
 
@@ -44,9 +53,8 @@ async fn expect<E: Engine>(db: &Db<E>, wanted: &str, statements: &[&str]) {
 async fn every_case_is_routed_as_labelled<E: Engine>(dialect: &str, fixture: &str, server: Option<&str>) {
     let (shared, folder) = (shop::<E>(fixture).await, tempfile::tempdir().unwrap());
     let port = url::Url::parse(&shared.url).ok().and_then(|url| url.port()).unwrap_or(0).to_string();
-    let cases = include_str!("../cases/gate.jsonl").lines().map(|line| serde_json::from_str::<Case>(line).unwrap());
     let mut wrong = Vec::new();
-    for case in cases.filter(|case| case.dialect == dialect) {
+    for case in labelled(dialect) {
         if case.expect == "read" && case.server.is_some() && case.server.as_deref() != server {
             continue;
         }

@@ -14,6 +14,8 @@ mod impact;
 mod lint;
 #[cfg(feature = "mssql")]
 mod mssql;
+#[cfg(unix)]
+mod mutants;
 #[cfg(feature = "mysql")]
 mod mysql;
 mod policy;
@@ -23,6 +25,7 @@ mod postgres;
 mod restarts;
 mod schema;
 mod servers;
+mod sizes;
 #[cfg(feature = "sqlite")]
 mod sqlite;
 
@@ -46,6 +49,10 @@ macro_rules! checks {
 macro_rules! suite {
     ($engine:tt) => {
         lazysql::each_check!($crate::checks, $engine);
+        $crate::checks! { $engine, sizes:
+            a_list_of_50_000_and_an_insert_of_5_mb_work,
+            what_nests_too_deeply_is_refused_and_the_next_call_works,
+        }
         $crate::checks! { $engine, policy:
             a_denied_table_is_denied_however_it_is_reached,
             a_denied_kind_is_denied_in_any_statement,

@@ -5,7 +5,7 @@ mod impact;
 mod lint;
 mod logins;
 #[cfg(unix)]
-mod own_server;
+pub mod own_server;
 mod reading;
 mod settings;
 mod writing;
@@ -30,7 +30,7 @@ fn admin_url() -> url::Url {
 }
 
 /// A connection that doesn't go through lazysql.
-async fn connect(url: &str) -> Conn {
+pub async fn connect(url: &str) -> Conn {
     let options = Opts::from_url(&url.replacen("mariadb:", "mysql:", 1)).unwrap();
     Conn::new(OptsBuilder::from_opts(options).prefer_socket(false)).await.unwrap()
 }

@@ -5,7 +5,7 @@ mod impact;
 mod lint;
 mod logins;
 #[cfg(unix)]
-mod own_server;
+pub mod own_server;
 #[cfg(unix)]
 mod pooler;
 mod reading;

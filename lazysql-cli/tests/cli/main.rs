@@ -28,4 +28,5 @@ mod register;
 mod retention;
 mod schema;
 mod shell;
+mod sizes;
 mod undo;
