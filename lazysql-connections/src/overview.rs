@@ -1,8 +1,9 @@
 //! The connections as the user's own overview shows them, and as a form edits them. It holds no password.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
-use lazysql_core::config::{Connection, Resolver, Template};
+use lazysql_core::config::{Config, Connection, Resolver, Template};
 use lazysql_core::config_edit::TomlText;
 use lazysql_core::driver::form::Values;
 use lazysql_core::{Error, Result};
@@ -28,6 +29,10 @@ pub struct Entry {
     pub problem: Option<Error>,
     /// The project's catalog, if it comes from one. Then it has no `url`, `fields` or `keys`.
     pub catalog: Option<PathBuf>,
+    /// Whether its name means the catalog's connection in this folder.
+    pub shadowed: bool,
+    /// The restrictions that the project's catalog adds to it, in words.
+    pub imposed: Vec<&'static str>,
     /// Whether it can be used.
     pub enabled: bool,
     /// Whether it refuses writes.
@@ -54,10 +59,26 @@ impl Connections {
         let tables = own.entries().filter_map(|entry| Some((entry, layout::entry(&document, &entry.name)?)));
         let mut entries: Vec<_> = tables.map(|(entry, table)| self.editable(entry, table)).collect();
         // A damaged catalog must not keep the user from their own entries.
-        if let Ok(config) = self.config() {
+        if let Some(config) = self.config().ok().filter(|config| !Arc::ptr_eq(config, &own)) {
+            let config = Config { connections: config.connections.clone(), ..Config::default() };
+            entries.iter_mut().for_each(|entry| self.lay_catalog_over(entry, &config));
             entries.extend(config.entries().filter(|entry| entry.catalog.is_some()).map(listed));
         }
         Ok(entries)
+    }
+
+    fn lay_catalog_over(&self, entry: &mut Entry, config: &Config) {
+        let Some(merged) = config.entries().find(|it| it.name == entry.name && it.catalog.is_none()) else {
+            entry.shadowed = true;
+            return;
+        };
+        let selected = merged.names().first().and_then(|name| config.select(Some(name), false, self.registry()).ok());
+        let actual = selected.as_ref().unwrap_or(merged);
+        let imposed =
+            [("disabled", entry.enabled && !actual.enabled), ("read-only", actual.read_only && !entry.read_only)];
+        entry.imposed = imposed.into_iter().filter_map(|(word, holds)| holds.then_some(word)).collect();
+        (entry.environment, entry.production) = (actual.environment.clone(), actual.is_production());
+        entry.problem.clone_from(&merged.problem);
     }
 
     fn editable(&self, connection: &Connection, table: &dyn TableLike) -> Entry {
@@ -84,6 +105,8 @@ fn listed(connection: &Connection) -> Entry {
         target: target.map(ToString::to_string),
         problem: connection.problem.clone(),
         catalog: connection.catalog.clone(),
+        shadowed: false,
+        imposed: Vec::new(),
         enabled: connection.enabled,
         read_only: connection.read_only,
         environment: connection.environment.clone(),

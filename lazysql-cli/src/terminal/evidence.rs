@@ -1,9 +1,10 @@
 //! A write's impact, laid out for a person. Names and values come from the database, so each line is made visible.
 
-use std::collections::BTreeMap;
 use std::fmt;
 
-use lazysql_core::impact::{Cascade, Cell, Change, Fate, Guard, Impact, Sample, Shown, Size, Stake, StatementImpact};
+use lazysql_core::impact::{
+    Cascade, Cell, Change, Fate, Guard, Impact, Sample, Shown, Size, Stake, StatementImpact, Total,
+};
 use lazysql_core::review::Terms;
 use lazysql_core::text::{excerpt, visible_line};
 
@@ -45,8 +46,8 @@ fn verb(change: Change) -> &'static str {
     }
 }
 
-fn headline(statement: &StatementImpact) -> String {
-    let table = statement.table.as_ref().map_or("", |table| &table.name);
+fn headline(impact: &Impact, statement: &StatementImpact) -> String {
+    let table = statement.table.as_ref().map(|table| impact.title(table)).unwrap_or_default();
     match (statement.change, statement.rows, statement.table_size, &statement.unknown) {
         (Change::Schema, _, _, None) => "Changes the schema.".to_owned(),
         (_, None, _, why) => format!("Rows unknown: {}.", why.as_deref().unwrap_or("it has no preview")),
@@ -84,8 +85,8 @@ fn sample(Sample { key, cells }: &Sample) -> String {
     format!("{mark} {key}{}", if shown.is_empty() { "a row of defaults".to_owned() } else { shown.join(", ") })
 }
 
-fn cascade(Cascade { level, table, parent, fate, rows: count }: &Cascade) -> String {
-    let (count, table, parent) = (rows(*count), &table.name, &parent.name);
+fn cascade(impact: &Impact, Cascade { level, table, parent, fate, rows: count }: &Cascade) -> String {
+    let (count, table, parent) = (rows(*count), impact.title(table), impact.title(parent));
     let what = match fate {
         Fate::Deleted => format!("Also deletes {count} in {table}"),
         Fate::Updated => format!("Also updates {count} in {table}"),
@@ -96,8 +97,8 @@ fn cascade(Cascade { level, table, parent, fate, rows: count }: &Cascade) -> Str
     format!("{}{what}, through its key to {parent}.", "  ".repeat((level - 1).min(8)))
 }
 
-fn stake(Stake { object, size: all, loses_rows, dependents }: &Stake) -> Vec<String> {
-    let name = &object.name;
+fn stake(impact: &Impact, Stake { object, size: all, loses_rows, dependents }: &Stake) -> Vec<String> {
+    let name = impact.title(object);
     let own = match (all, loses_rows) {
         (Some(all), true) => Some(format!("Destroys {} in {name}.", size(*all))),
         (Some(all), false) => Some(format!("{name} has {}.", size(*all))),
@@ -109,38 +110,30 @@ fn stake(Stake { object, size: all, loses_rows, dependents }: &Stake) -> Vec<Str
     own.into_iter().chain(others).collect()
 }
 
-fn details(statement: &StatementImpact) -> Vec<String> {
+fn details(impact: &Impact, statement: &StatementImpact) -> Vec<String> {
     let mut lines: Vec<_> = statement.samples.iter().map(sample).collect();
     let left_out = statement.rows.unwrap_or(0).saturating_sub(lines.len() as u64);
     lines.extend((left_out > 0 && !lines.is_empty()).then(|| format!("  and {} more", number(left_out))));
-    lines.extend(statement.cascades.iter().map(cascade));
-    lines.extend(statement.stakes.iter().flat_map(stake));
+    lines.extend(statement.cascades.iter().map(|it| cascade(impact, it)));
+    lines.extend(statement.stakes.iter().flat_map(|it| stake(impact, it)));
     lines.extend(statement.lock.iter().map(|lock| format!("Lock: {lock}.")));
-    lines.extend(
-        (!statement.triggers.is_empty())
-            .then(|| format!("Triggers, not previewed: {}.", statement.triggers.join(", "))),
-    );
+    lines.extend(triggers(&statement.triggers));
     lines.extend(statement.notes.iter().cloned());
     lines
 }
 
-/// What many statements come to. Nothing that destroys rows or blocks is left out.
-fn summary(statements: &[(usize, &StatementImpact)]) -> Vec<String> {
-    let (mut own, mut cascades, mut unknown) = (BTreeMap::new(), BTreeMap::new(), 0);
-    let mut lines = Vec::new();
-    for (_, statement) in statements {
-        match (&statement.table, statement.rows) {
-            (Some(table), Some(count)) => *own.entry((&table.name, verb(statement.change))).or_insert(0) += count,
-            _ => unknown += 1,
-        }
-        for it in &statement.cascades {
-            cascades.entry((&it.table, it.fate)).or_insert(Cascade { rows: 0, level: 1, ..it.clone() }).rows += it.rows;
-        }
-        lines.extend(statement.stakes.iter().filter(|it| it.loses_rows).flat_map(stake));
+fn triggers(names: &[String]) -> Option<String> {
+    (!names.is_empty()).then(|| format!("Triggers, not previewed: {}.", names.join(", ")))
+}
+
+fn summary(impact: &Impact, total: Total) -> Vec<String> {
+    let mut lines: Vec<_> = total.stakes.iter().flat_map(|it| stake(impact, it)).collect();
+    for (table, change, count) in &total.changes {
+        lines.push(format!("{} {} in {}.", verb(*change), rows(*count), impact.title(table)));
     }
-    lines.extend(own.into_iter().map(|((table, verb), count)| format!("{verb} {} in {table}.", rows(count))));
-    lines.extend(cascades.values().map(cascade));
-    lines.extend((unknown > 0).then(|| format!("Rows unknown for {unknown} of them.")));
+    lines.extend(total.cascades.iter().map(|it| cascade(impact, it)));
+    lines.extend(triggers(&Vec::from_iter(total.triggers)));
+    lines.extend((total.unknown > 0).then(|| format!("Rows unknown for {} of them.", total.unknown)));
     lines
 }
 
@@ -183,10 +176,11 @@ impl fmt::Display for Evidence<'_> {
         };
         for (at, statement) in detailed {
             let place = if all.len() > 1 { format!("{at}. ") } else { String::new() };
-            block(format!("{place}{}", headline(statement)), details(statement))?;
+            block(format!("{place}{}", headline(self.impact, statement)), details(self.impact, statement))?;
         }
         if !rest.is_empty() {
-            block(format!("The other {} statement(s):", number(rest.len() as u64)), summary(rest))?;
+            let total = Total::of(rest.iter().map(|(_, statement)| *statement));
+            block(format!("The other {} statement(s):", number(rest.len() as u64)), summary(self.impact, total))?;
         }
         let own = writes.first().and_then(|(_, statement)| statement.rows);
         let total = self.impact.rows.filter(|_| self.impact.rows != own).map(|count| ("Total", rows(count)));

@@ -12,6 +12,9 @@ use super::layout;
 pub struct Changes {
     /// A URL, a connection string or a file. A password in it is taken out, and stored as [`Password::Store`].
     pub url: Option<Secret>,
+    /// Whether `url` comes from a form that showed the old one. A variable that is still in it then says nothing of
+    /// where its password may go, and a relative path starts where those of `config.toml` do.
+    pub is_from_form: bool,
     /// Where the password comes from.
     pub password: Option<Password>,
     /// The SSH server to go through, as `[user@]host[:port]`.

@@ -133,8 +133,9 @@ impl Connections {
         let (mut password, table) = (changes.password.clone(), draft.table(name)?);
         let old_url = table.get("url").and_then(|url| url.as_str()).map(str::to_owned);
         // A password that is replaced or kept must leave the old URL too.
+        let folder = if changes.is_from_form { self.folder() } else { Path::new("") };
         let url = match (&changes.url, &old_url) {
-            (Some(url), _) => Some(url::split(url.expose(), Path::new(""), self.registry())?),
+            (Some(url), _) => Some(url::split(url.expose(), folder, self.registry())?),
             (None, Some(url)) if password.is_some() => Some((url::split(url, self.folder(), self.registry())?.0, None)),
             _ => None,
         };
@@ -154,10 +155,10 @@ impl Connections {
         let new = draft.read(name)?;
         let is_moved = old.as_ref().is_some_and(|old| match (&old.problem, &new.problem) {
             (None, None) => old.target.login() != new.target.login(),
-            _ => changes.url.is_some() || changes.ssh.is_some(),
+            _ => changes.url.is_some() || changes.ssh.is_some() || changes.unset.iter().any(|key| key == "ssh"),
         });
         // A new URL that names its own variable says where that goes.
-        let is_restated = changes.url.is_some() && !is_elsewhere && new.has_password();
+        let is_restated = changes.url.is_some() && !changes.is_from_form && !is_elsewhere && new.has_password();
         let is_lost = !is_elsewhere && old.is_some() && !new.has_password();
         match (password, old) {
             (None, Some(_)) if is_moved && !is_restated => return Err(moved(name, &new)),

@@ -16,6 +16,20 @@ use crate::edit::draft::{Draft, PASSWORD_KEYS};
 use crate::edit::{layout, url};
 
 const MOST_CONNECTIONS: usize = 2_000;
+/// The keys by which a user narrows what a connection can do or show.
+const RESTRICTIONS: [&str; 11] = [
+    "enabled",
+    "read_only",
+    "hardened",
+    "policy",
+    "environment",
+    "databases",
+    "role",
+    "log_results",
+    "terse_errors",
+    "max_rows",
+    "query_timeout_ms",
+];
 
 /// What to do with a connection whose name is taken.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
@@ -157,7 +171,12 @@ impl Connections {
             OnClash::Overwrite => {
                 let is_same =
                     |old: &config::Connection| old.problem.is_none() && old.target.login() == new.target.login();
-                let old = draft.read(&name).ok().filter(|old| is_same(old) && old.has_password());
+                let old = draft.read(&name).ok();
+                let is_same_database =
+                    old.as_ref().is_some_and(|old| old.problem.is_some() || old.shares_database(&new.target));
+                let notes = carry_restrictions(&name, draft.table(&name)?, &mut table, is_same_database);
+                draft.notes.extend(notes);
+                let old = old.filter(|old| is_same(old) && old.has_password());
                 let own = draft.table(&name)?;
                 if let Some(old) = old.filter(|_| password.is_none() && (lacks_password || !new.has_password())) {
                     table.retain(|key, _| !PASSWORD_KEYS.contains(&key));
@@ -188,6 +207,22 @@ impl Connections {
         draft.passwords.extend(password.map(|password| (name, password)));
         Ok(())
     }
+}
+
+/// A file that says nothing of a restriction doesn't lift it from the same database. Each one's fate is told.
+fn carry_restrictions(name: &str, own: &dyn TableLike, new: &mut InlineTable, is_same_database: bool) -> Vec<String> {
+    let (old, given, mut kept, mut lost) = (super::keys(own), super::keys(new), Vec::new(), Vec::new());
+    for key in RESTRICTIONS.into_iter().filter(|key| old.contains_key(*key) && old.get(*key) != given.get(*key)) {
+        match own.get(key).and_then(|item| item.clone().into_value().ok()) {
+            Some(value) if is_same_database && !given.contains_key(key) => {
+                new.insert(key, value);
+                kept.push(key);
+            }
+            _ => lost.push(key),
+        }
+    }
+    let groups = [("keeps your", kept), ("no longer has your", lost)].into_iter().filter(|(_, keys)| !keys.is_empty());
+    groups.map(|(fate, keys)| format!("`{name}` {fate} {}.", keys.join(", "))).collect()
 }
 
 fn in_file(path: &Path, cause: Error) -> Error {

@@ -55,6 +55,9 @@ pub struct Registration {
     pub data_dir: Option<String>,
     /// What the entry allows.
     pub access: Option<Access>,
+    /// Whether the entry names a database of its own, in place of the configured connections.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub has_own_database: bool,
     /// What is wrong, and the next step.
     pub problem: Option<Error>,
 }
@@ -71,6 +74,7 @@ impl Registration {
             command: None,
             data_dir: None,
             access: None,
+            has_own_database: false,
             problem: None,
         };
         if let Some((file, entry)) =
@@ -108,6 +112,8 @@ impl Registration {
         self.data_dir =
             entry::variables(self.tool, entry).get(entry::DATA_DIR).and_then(Value::as_str).map(str::to_owned);
         self.access = access.clone().ok();
+        self.has_own_database = entry::variables(self.tool, entry).contains_key("LAZY_SQL_URL")
+            || words.iter().filter_map(Value::as_str).any(|word| word.starts_with("--url") || word == "--db-env");
         let again = format!("run: {}", self.register_command());
         let (state, cause, help) = if let Err(error) = access {
             (State::Invalid, format!("is refused: {}", error.message), error.help.unwrap_or(again))

@@ -72,7 +72,14 @@ impl Form {
         }
         let part = |text: &str| utf8_percent_encode(text, PART).to_string();
         let host = given.remove("host").unwrap_or("localhost").trim_matches(['[', ']']);
-        let host = if host.parse::<Ipv6Addr>().is_ok() { format!("[{host}]") } else { part(host) };
+        let host = match host.parse::<Ipv6Addr>() {
+            Ok(_) => format!("[{host}]"),
+            Err(_) if host.contains([':', '@']) => {
+                return Err(Error::new(Code::InvalidUrl, "the host holds more than a name")
+                    .help("give the port and the user in their own fields, or give the whole as a URL"));
+            }
+            Err(_) => part(host),
+        };
         let mut take = |name, before, after| {
             given.remove(name).map(|value| format!("{before}{}{after}", part(value))).unwrap_or_default()
         };

@@ -175,7 +175,7 @@ impl Gate {
         let mut statements = reversal.statements();
         let warning = checked.err().map(|error| format!("As things stand, {}.", error.message));
         statements.iter_mut().find(|it| it.table.is_some()).into_iter().for_each(|it| it.notes.extend(warning.clone()));
-        let impact = Impact::of(statements, review.analysis.is_atomic(), None);
+        let impact = Impact::of(statements, review.analysis.is_atomic(), None, &look.known);
         (Preview { known: look.known, reversal: Some(reversal), ..Preview::new(impact) }, look.log)
     }
 }

@@ -21,10 +21,12 @@ mod shape;
 pub(crate) mod sql;
 pub(crate) mod survey;
 pub(crate) mod table;
+mod total;
 pub(crate) mod triggers;
 
 pub use hooks::{Habits, RowSql, standard_literal};
 pub use report::{Cascade, Cell, Change, Fate, Guard, Impact, Sample, Shown, Size, Stake, StatementImpact};
+pub use total::Total;
 
 use crate::error::{Code, Error};
 

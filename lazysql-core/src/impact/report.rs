@@ -1,8 +1,11 @@
 //! What a reviewer is told of a write. The serde form is what `proposal show --json` prints, and what a claim stores.
 
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
+use super::db::Known;
 use crate::catalog::Name;
 
 /// What a write will do. Whatever isn't known is `None`, never zero.
@@ -14,6 +17,9 @@ pub struct Impact {
     pub rows: Option<u64>,
     /// The tables that it is known to write, with cascades. Triggers and functions may write others.
     pub tables: Vec<Name>,
+    /// The tables that it touches and that a statement must name with their schema.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub qualified: Vec<Name>,
     /// Whether a failure anywhere leaves nothing changed.
     pub atomic: bool,
     /// Whether every statement is held to its preview.
@@ -60,7 +66,7 @@ pub struct StatementImpact {
 }
 
 /// The kinds of statement.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Change {
     /// A read, a setting, `BEGIN` or `COMMIT`.
@@ -209,7 +215,7 @@ impl StatementImpact {
 
 impl Impact {
     /// Sums up the statements. `obstacle` is why the write can't be undone.
-    pub(crate) fn of(statements: Vec<StatementImpact>, atomic: bool, obstacle: Option<String>) -> Self {
+    pub(crate) fn of(statements: Vec<StatementImpact>, atomic: bool, obstacle: Option<String>, known: &Known) -> Self {
         let mut tables = Vec::new();
         for statement in &statements {
             tables.extend(statement.table.clone());
@@ -218,16 +224,27 @@ impl Impact {
         }
         tables.sort();
         tables.dedup();
+        let qualified = known.tables.values().flatten().filter(|table| table.object.needs_schema);
+        let qualified = Vec::from_iter(qualified.map(|table| table.name.clone()).collect::<BTreeSet<_>>());
         let has_triggers = statements.iter().any(|statement| !statement.triggers.is_empty());
         Self {
             rows: statements.iter().map(StatementImpact::total_rows).sum(),
             tables,
+            qualified,
             atomic,
             guarded: statements.iter().all(|statement| statement.guard != Guard::Unguarded),
             undoable: obstacle.is_none(),
             undo_note: obstacle
                 .or_else(|| has_triggers.then(|| "the side effects of triggers are not reversed".into())),
             statements,
+        }
+    }
+
+    /// A table's name for a reviewer: with its schema, wherever the name alone could mean another.
+    pub fn title(&self, table: &Name) -> String {
+        match table.schema.as_ref().filter(|_| self.qualified.contains(table)) {
+            Some(schema) => format!("{schema}.{}", table.name),
+            None => table.name.clone(),
         }
     }
 

@@ -15,14 +15,27 @@ use crate::value::Value;
 
 pub(crate) const SAMPLES: usize = 5;
 const CELL_CHARS: usize = 200;
+/// How much of what two long values share is shown before they differ.
+const LEAD_CHARS: usize = 20;
 
 fn shown(value: &Value<'_>) -> Shown {
     let cut = cut_cell(value, CELL_CHARS);
     Shown::Value(serde_json::json!(cut.as_ref().unwrap_or(value).plain()))
 }
 
-fn of_image(dialect: &dyn RowSql, column: &Column, cell: Packed<'_>) -> Shown {
-    shown(&dialect.plain(column, cell.value().to_static()))
+fn of_image(dialect: &dyn RowSql, column: &Column, cell: Packed<'_>) -> Value<'static> {
+    dialect.plain(column, cell.value().to_static())
+}
+
+/// A value before and after. Cut at their ends alone, two long ones would look the same.
+fn contrasted(values: [&Value<'_>; 2]) -> [Shown; 2] {
+    let texts = values.map(|value| serde_json::json!(value.plain()));
+    let [Some(old), Some(new)] = texts.each_ref().map(|text| text.as_str()) else { return values.map(shown) };
+    let shared = old.chars().zip(new.chars()).take_while(|(old, new)| old == new).count();
+    match old.char_indices().nth(shared.saturating_sub(LEAD_CHARS)).filter(|_| old != new && shared > 2 * LEAD_CHARS) {
+        Some((start, _)) => [old, new].map(|text| shown(&Value::Text(format!("…{}", &text[start..]).into()))),
+        None => values.map(shown),
+    }
 }
 
 fn unevaluated(value: &Expression) -> Shown {
@@ -33,7 +46,10 @@ fn unevaluated(value: &Expression) -> Shown {
 pub(crate) fn between(dialect: &dyn RowSql, table: &Table, before: Option<&Row>, after: Option<&Row>) -> Sample {
     let cell = |(at, column): (usize, &Column)| {
         let [before, after] = [before, after].map(|row| row.map(|row| row.cell(at)));
-        let [old, new] = [before, after].map(|cell| cell.map(|cell| of_image(dialect, column, cell)));
+        let [old, new] = match [before, after].map(|cell| cell.map(|cell| of_image(dialect, column, cell))) {
+            [Some(old), Some(new)] => contrasted([&old, &new]).map(Some),
+            one => one.map(|value| value.as_ref().map(shown)),
+        };
         (before != after).then(|| Cell { column: column.name.clone(), before: old, after: new })
     };
     let key = before.map(|row| table.label(dialect, row)).unwrap_or_default();
@@ -52,8 +68,12 @@ pub(super) fn assigned(
     let cell = |(at, value): &(usize, Expression)| {
         let column = &table.columns[*at];
         let new = values.as_mut().filter(|_| value.is_known).and_then(Iterator::next);
-        let after = Some(new.map_or_else(|| unevaluated(value), |cell| shown(&cell.value())));
-        Cell { column: column.name.clone(), before: Some(of_image(dialect, column, row.cell(*at))), after }
+        let old = of_image(dialect, column, row.cell(*at));
+        let [before, after] = match new {
+            Some(new) => contrasted([&old, &new.value()]),
+            None => [shown(&old), unevaluated(value)],
+        };
+        Cell { column: column.name.clone(), before: Some(before), after: Some(after) }
     };
     Sample { key: table.label(dialect, row), cells: assignments.iter().map(cell).collect() }
 }

@@ -73,8 +73,3 @@ impl From<JsonRejection> for Failure {
         })
     }
 }
-
-/// A rendered answer of the gate, passed on as it was logged.
-fn payload(response: lazysql_core::Response) -> Response {
-    ([(axum::http::header::CONTENT_TYPE, "application/json")], response.text).into_response()
-}

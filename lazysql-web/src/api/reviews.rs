@@ -5,6 +5,7 @@ use axum::routing::{get, post};
 use axum::{Json, Router};
 use lazysql_core::driver::Secret;
 use lazysql_core::gate::{OnWrite, Request};
+use lazysql_core::impact::{Change, Total};
 use lazysql_core::review::{self, Decision, Record};
 use lazysql_core::{Code, Error, Result};
 use serde::Deserialize;
@@ -13,6 +14,9 @@ use serde_json::json;
 use super::view::view;
 use super::{Api, Body, Reply, caller};
 use crate::desk::Seat;
+
+/// Later statements are summed up.
+const DETAILED_STATEMENTS: usize = 20;
 
 pub(super) fn routes() -> Router<Api> {
     Router::new()
@@ -80,8 +84,11 @@ struct Revision {
 async fn evidence(State(api): State<Api>, Path(id): Path<String>, Query(shown): Query<Revision>) -> Reply {
     let seat = api.seated(&id).await?.at(shown.revision)?;
     let review = seat.current();
+    let impact = review.impact().await;
+    let writes = impact.statements.iter().filter(|statement| statement.change != Change::Nothing);
     let evidence = json!({
-        "impact": review.impact().await,
+        "impact": impact,
+        "rest": Total::of(writes.skip(DETAILED_STATEMENTS)),
         "nameToType": review.name_to_type().await,
         "grantable": seat.is_queued && review.is_grantable().await,
     });

@@ -1,6 +1,6 @@
 // A connection's objects.
 
-import { ApiError, call, type Failure } from "./api";
+import { call } from "./api";
 
 export interface Name {
   schema?: string;
@@ -33,15 +33,27 @@ export interface DbObject {
   foreignKeys?: ForeignKey[];
 }
 
-export async function objectsOf(connection: string): Promise<DbObject[]> {
-  const answer = await call<{ objects?: DbObject[] } & Failure>("GET", `/objects?${new URLSearchParams({ connection })}`);
-  if (!answer.objects) throw new ApiError(answer);
-  return answer.objects;
+export interface Catalog {
+  objects: DbObject[];
+  /** A name as a statement must write it. */
+  spell(name: string): string;
+}
+
+export const NO_CATALOG: Catalog = { objects: [], spell: (name) => name };
+
+export async function catalogOf(connection: string): Promise<Catalog> {
+  const { objects, quoted } = await call<{ objects: DbObject[]; quoted: [string, string][] }>("GET", `/objects?${new URLSearchParams({ connection })}`);
+  const spellings = new Map(quoted);
+  return { objects, spell: (name) => spellings.get(name) ?? name };
+}
+
+export function partsOf({ schema, name, needsSchema }: DbObject): string[] {
+  return needsSchema ? [schema, name] : [name];
 }
 
 /** With its schema only where a statement needs that. */
-export function titleOf({ schema, name, needsSchema }: DbObject): string {
-  return needsSchema ? `${schema}.${name}` : name;
+export function titleOf(object: DbObject): string {
+  return partsOf(object).join(".");
 }
 
 /** `PK`, `FK` or both, for a column of `table`. */

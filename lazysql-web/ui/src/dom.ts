@@ -29,7 +29,7 @@ export function h<K extends keyof HTMLElementTagNameMap>(
 }
 
 /** Replaces an element's children. */
-export function fill<E extends Element>(element: E, ...children: Child[]): E {
+export function fill<E extends ParentNode>(element: E, ...children: Child[]): E {
   const content = document.createDocumentFragment();
   const add = (child: Child): void => {
     if (Array.isArray(child)) child.forEach(add);
@@ -41,13 +41,18 @@ export function fill<E extends Element>(element: E, ...children: Child[]): E {
   return element;
 }
 
+/** Past this many in one text, the marks are plain text: each element costs time. */
+const MOST_MARKS = 500;
+
 function reveal(text: string, into: DocumentFragment): void {
-  let end = 0;
+  const name = (character: string) => codePoint(character.codePointAt(0) ?? 0);
+  let [end, marks] = [0, 0];
   for (const match of text.matchAll(HIDDEN)) {
-    into.append(text.slice(end, match.index), h("span.hidden-char", {}, codePoint(match[0].codePointAt(0) ?? 0)));
+    if (++marks > MOST_MARKS) break;
+    into.append(text.slice(end, match.index), h("span.hidden-char", {}, name(match[0])));
     end = match.index + match[0].length;
   }
-  into.append(text.slice(end));
+  into.append(marks > MOST_MARKS ? text.slice(end).replace(HIDDEN, (character) => `‹${name(character)}›`) : text.slice(end));
 }
 
 /** `3 rows`, `1 row`. */

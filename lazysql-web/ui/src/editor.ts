@@ -1,17 +1,15 @@
 // The SQL editor.
 
-import { autocompletion, completionKeymap, type CompletionSource } from "@codemirror/autocomplete";
+import { autocompletion, completionKeymap } from "@codemirror/autocomplete";
 import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
-import { MSSQL, MySQL, PostgreSQL, SQLite, StandardSQL, sql, type SQLDialect, type SQLNamespace } from "@codemirror/lang-sql";
 import { HighlightStyle, bracketMatching, syntaxHighlighting } from "@codemirror/language";
 import { unifiedMergeView } from "@codemirror/merge";
-import { Compartment, EditorState, type Extension } from "@codemirror/state";
+import { Compartment, EditorState } from "@codemirror/state";
 import { EditorView, drawSelection, highlightSpecialChars, keymap, lineNumbers, placeholder } from "@codemirror/view";
 import { tags } from "@lezer/highlight";
-import type { DbObject } from "./catalog";
+import { NO_CATALOG, type Catalog } from "./catalog";
 import { HIDDEN, codePoint, h } from "./dom";
-
-const DIALECTS: Record<string, SQLDialect> = { postgres: PostgreSQL, mysql: MySQL, mssql: MSSQL, sqlite: SQLite };
+import { language } from "./language";
 
 const colours = HighlightStyle.define([
   { tag: tags.keyword, class: "sql-keyword" },
@@ -52,7 +50,7 @@ export class Editor {
         autocompletion(),
         syntaxHighlighting(colours),
         keymap.of([...completionKeymap, ...defaultKeymap, ...historyKeymap]),
-        this.#language.of(language(dialect)),
+        this.#language.of(language(dialect, NO_CATALOG)),
         this.#diff.of([]),
         this.#lock.of([]),
         EditorView.updateListener.of((update) => update.docChanged && onChange?.()),
@@ -92,30 +90,15 @@ export class Editor {
     this.view.dispatch({ changes: { from: length, insert: `${gap}${statement};` }, selection: { anchor, head: anchor + statement.length }, scrollIntoView: true });
   }
 
-  /** Highlights `dialect`, and completes the tables and columns of `objects`. */
-  complete(dialect: string, objects: DbObject[]): void {
-    const schema: Record<string, SQLNamespace> = Object.create(null);
-    for (const { schema: owner, name, needsSchema, columns } of objects) {
-      const path = (needsSchema ? [owner, name] : [name]).map((part) => part.replaceAll(".", "\\.")).join(".");
-      if (columns) schema[path] = columns.map((column) => column.name);
-    }
-    this.view.dispatch({ effects: this.#language.reconfigure(language(dialect, schema)) });
+  /** Where the selection starts, as a line and a column from 1. */
+  get selectionStart(): [line: number, column: number] {
+    const { from } = this.view.state.selection.main;
+    const line = this.view.state.doc.lineAt(from);
+    return [line.number, from - line.from + 1];
   }
-}
 
-function language(name: string, schema?: Record<string, SQLNamespace>): Extension {
-  const support = sql({ dialect: DIALECTS[name] ?? StandardSQL, schema, upperCaseKeywords: true });
-  return [support, schema ? support.language.data.of({ autocomplete: mentionedColumns(schema) }) : []];
-}
-
-/** The library completes a column only after its table's name, so this adds those of the tables in the text. */
-function mentionedColumns(schema: Record<string, SQLNamespace>): CompletionSource {
-  const byName = new Map(Object.entries(schema).map(([table, columns]) => [table.toLowerCase(), columns as string[]]));
-  return (context) => {
-    const word = context.matchBefore(/[\w.]*/);
-    if (!word || word.text.includes(".") || (!word.text && !context.explicit)) return null;
-    const nearby = context.state.sliceDoc(Math.max(0, context.pos - 5000), context.pos + 5000).toLowerCase();
-    const columns = new Set([...new Set(nearby.match(/[\w.]+/g))].flatMap((table) => byName.get(table) ?? []));
-    return { from: word.from, options: [...columns].map((label) => ({ label, type: "property", boost: 1 })), validFor: /^\w*$/ };
-  };
+  /** Highlights `dialect`, and completes the tables and columns of `catalog`. */
+  complete(dialect: string, catalog: Catalog): void {
+    this.view.dispatch({ effects: this.#language.reconfigure(language(dialect, catalog)) });
+  }
 }

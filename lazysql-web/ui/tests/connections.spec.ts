@@ -1,3 +1,4 @@
+import { writeFileSync } from "node:fs";
 import { createServer, type AddressInfo } from "node:net";
 import { expect, type Page } from "@playwright/test";
 import { Agent, button, downloaded, inspect, test } from "./harness";
@@ -102,6 +103,7 @@ test("a password never comes out, and an edited host isn't sent the stored one",
 test("an export is imported again, with each way to settle a clash", async ({ page, home }) => {
   await home.console(page);
   const exported = await downloaded(page, button(page, "Export"));
+  home.configure("read_only = true\n[db.shop.policy]\nmax_affected_rows = 5");
   const load = async (text: string, onClash: string) => {
     await form(page).getByLabel("File").setInputFiles({ name: "mine.json", mimeType: "application/json", buffer: Buffer.from(text) });
     await form(page).getByLabel("Where a name is taken").selectOption(onClash);
@@ -119,6 +121,8 @@ test("an export is imported again, with each way to settle a clash", async ({ pa
     await expect(page.getByText(outcome)).toBeVisible();
   }
   await expect(page.getByRole("rowheader")).toHaveText(["shop", "shop-imported"]);
+  await expect(page.getByText("`shop` keeps your read_only, policy.")).toBeVisible();
+  await expect(page.getByRole("switch", { name: "shop is read-only" })).toBeChecked();
 });
 
 test("a discovered server fills the form", async ({ page, home }) => {
@@ -167,4 +171,31 @@ test("a config that is empty or damaged says so, and a mended one shows without 
   await inspect(page, "connections-empty");
   await page.getByRole("link", { name: "SQL editor" }).click();
   await expect(page.getByText("No connection to use")).toBeVisible();
+});
+
+test("a team's catalog is shown over one's own entries, and a variable's password stays with its host", async ({ page, home }) => {
+  const [own, other] = [await eavesdropper(), await eavesdropper()];
+  home.env.PW = SECRET;
+  home.configure(`[db.team]\nurl = 'postgres://u@127.0.0.1:1/mine'\n[db.crm]\nurl = 'postgres://u:\${PW}@127.0.0.1:${own.port}/a'\ndatabases = '*'`);
+  writeFileSync(home.path(".lazy-sql.toml"), "[db.shop]\nread_only = true\nenvironment = 'prod'\n[db.team]\nurl = 'postgres://u@127.0.0.1:2/theirs'");
+  home.run("trust");
+  await home.console(page);
+  await expect(page.getByRole("row", { name: "shop prod" })).toContainText("catalog makes it read-only");
+  await expect(page.getByRole("row", { name: "mine" })).toContainText("the name means the catalog's");
+  await button(page.getByRole("row", { name: "theirs" }), "Test team").click();
+  await expect(page.getByRole("alert")).toContainText("127.0.0.1:2");
+
+  await button(page, "Edit crm").click();
+  await form(page).getByLabel("URL", { exact: true }).fill(`postgres://u:\${PW}@127.0.0.1:${other.port}/a`);
+  await button(form(page), "Test").click();
+  await expect(form(page).getByRole("alert")).toContainText("which it wasn't given for");
+  await button(page, "Cancel").click();
+  await page.getByRole("link", { name: "SQL editor" }).click();
+  await page.getByLabel("Connection", { exact: true }).selectOption("crm");
+  await button(page, "Another database…").click();
+  await form(page).getByLabel("Database").fill("second");
+  await button(page, "Use it").click();
+  await expect.poll(own.heard).toContain("second");
+  [own, other].forEach((server) => server.close());
+  expect(other.heard()).toBe("");
 });

@@ -189,3 +189,17 @@ test("what a person does in the dialog takes no news from the agent", async ({ p
   await expect(page.getByText("shipped → paid").first()).toBeVisible();
   expect(await agent.call("query", { sql: "SELECT 1" })).toMatchObject({ finishedReviews: [{ reviewId, status: "ok" }] });
 });
+
+test("a long script hides no cascade, a long value no change, and the next write comes forward", async ({ page, home }) => {
+  const agent = new Agent(home);
+  home.sql(`UPDATE customers SET city = '${"x".repeat(500)}' WHERE id = 3`);
+  const inserts = "INSERT INTO notes (body) VALUES ('new');".repeat(25);
+  home.sql("CREATE TABLE notes (id INTEGER PRIMARY KEY, body TEXT)");
+  void agent.write("UPDATE customers SET city = city || 'B' WHERE id = 3").then(() => agent.write(`${inserts} DELETE FROM customers WHERE id = 1`));
+  await home.follow(page);
+  await expect(page.locator("ins")).toHaveText(`…${"x".repeat(20)}B`);
+  await button(page, "Run query").click();
+  const rest = page.locator(".statement", { hasText: "The other 6 statements" });
+  await expect(rest).toContainText("Deletes 1 row in customers");
+  await expect(rest).toContainText("2 rows in orders deleted too");
+});

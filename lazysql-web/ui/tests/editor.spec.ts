@@ -1,3 +1,4 @@
+import { writeFileSync } from "node:fs";
 import { expect, type Page } from "@playwright/test";
 import { button, downloaded, editor, inspect, test, type Json } from "./harness";
 
@@ -120,4 +121,55 @@ test("markup in a name and a cell stays text on every page", async ({ page, home
   await page.getByRole("cell", { name: markup }).click();
   await expect(page.getByRole("gridcell").first()).toHaveText(markup);
   await expect(page.locator("main img, main b:has-text('c')")).toHaveCount(0);
+});
+
+test("a review outlasts a reload, and a declined undo leaves the write applied", async ({ page, home }) => {
+  const review = page.getByRole("dialog");
+  await home.console(page, "SQL editor");
+  await run(page, "UPDATE orders SET cents = 1 WHERE id = 1");
+  await editor(review).press("Escape");
+  await button(review, "Run query").click();
+  await button(review, "Undo").click();
+  await expect(review.getByText("1 → 4200")).toBeVisible();
+  await button(review, "Close").click();
+  await expect(page.getByRole("group", { name: "Result" })).toContainText(/Your writeApplied: 1 row changed.*Undo review.*Rejected/);
+
+  await run(page, "DELETE FROM orders WHERE id = 2");
+  await expect(review).toBeVisible();
+  await page.reload();
+  await button(review, "Run query").click();
+  await expect(review.getByText("Applied")).toBeVisible();
+  expect(home.sql("SELECT count(*), min(cents) FROM orders")).toBe("4|1");
+});
+
+test("a result never stands under another database, and the text outlasts the process", async ({ page, home }) => {
+  home.sql(`VACUUM INTO '${home.path("other.db")}'`);
+  await home.console(page, "SQL editor");
+  await run(page, "SELECT * FROM orders");
+  await expect(page.getByRole("grid")).toBeVisible();
+  writeFileSync(home.path(".lazy-sql/config.toml"), `[db.shop]\nurl = '${home.path("other.db")}'\nenvironment = 'prod'`);
+  await expect(page.getByText("prod", { exact: true })).toBeVisible();
+  await expect(page.getByText("Nothing has run yet")).toBeVisible();
+
+  home.remove();
+  await page.getByRole("link", { name: "Logs" }).click();
+  await page.getByRole("link", { name: "SQL editor" }).click();
+  await expect(page.getByRole("main").getByRole("alert")).toContainText("has ended");
+  await expect(editor(page)).toHaveText("SELECT * FROM orders");
+});
+
+test("completion quotes a reserved word, and a wide result draws only the columns in view", async ({ page, home }) => {
+  home.sql(`CREATE TABLE wide ("group", ${Array.from({ length: 900 }, (_, n) => `c${n} DEFAULT ${n}`)}); INSERT INTO wide ("group") VALUES ('g');`);
+  await home.console(page, "SQL editor");
+  await button(page, "customers").press("ArrowDown");
+  await expect(button(page, "orders")).toBeFocused();
+  await editor(page).pressSequentially("SELECT * FROM wide ORDER BY grou");
+  await page.getByRole("option", { name: "group", exact: true }).click();
+  await expect(editor(page)).toHaveText('SELECT * FROM wide ORDER BY "group"');
+  await button(page, "Run").click();
+  await page.getByRole("grid").press("End");
+  const last = page.getByRole("gridcell", { name: "899" });
+  await expect(last).toBeInViewport();
+  expect((await last.boundingBox())?.x).toBeCloseTo((await page.getByRole("columnheader", { name: "c899" }).boundingBox())?.x ?? 0, -1);
+  expect(await page.getByRole("gridcell").count()).toBeLessThan(50);
 });

@@ -289,7 +289,7 @@ impl Progress {
             self.obstacle.map(|(at, why)| if is_script { format!("statement {}: {why}", at + 1) } else { why });
         let obstacle =
             obstacle.or_else(|| (!analysis.is_atomic()).then(|| "it doesn't run as one transaction".to_owned()));
-        let mut impact = Impact::of(self.statements, analysis.is_atomic(), obstacle);
+        let mut impact = Impact::of(self.statements, analysis.is_atomic(), obstacle, &known);
         if impact.undoable && !self.undo_triggers.is_empty() {
             let names = Vec::from_iter(self.undo_triggers).join(", ");
             let lead = impact.undo_note.map(|note| note + ", and ").unwrap_or_default();

@@ -48,6 +48,9 @@ struct Draft {
     name: String,
     #[serde(default)]
     is_new: bool,
+    /// Only a test takes a connection of the project's catalog.
+    #[serde(default)]
+    in_catalog: bool,
     address: Option<Address>,
     password: Option<Source>,
     #[serde(default)]
@@ -110,6 +113,7 @@ impl Draft {
         let keys = self.keys;
         let changes = Changes {
             url: self.address.map(|address| address.url(connections)).transpose()?,
+            is_from_form: true,
             password: self.password.map(|source| match source {
                 Source::Store(password) => Password::Store(Secret::new(password)),
                 Source::Variable(name) => Password::Variable(name),
@@ -139,13 +143,14 @@ impl Draft {
         Ok((self.name, changes))
     }
 
-    /// Unchanged, a connection of the project's catalog can be tested too.
     fn connection(self, connections: &Connections) -> Result<Connection> {
-        let (is_new, (name, changes)) = (self.is_new, self.changes(connections)?);
-        if is_new || connections.own()?.entries().any(|entry| entry.name == name) {
-            return connections.preview(&name, &changes, is_new);
+        if self.in_catalog {
+            let config = connections.config()?;
+            let first = config.entries().find(|it| it.name == self.name).and_then(|it| it.names().into_iter().next());
+            return config.select(Some(&first.unwrap_or(self.name)), false, connections.registry());
         }
-        connections.config()?.select(Some(&name), false, connections.registry())
+        let (is_new, (name, changes)) = (self.is_new, self.changes(connections)?);
+        connections.preview(&name, &changes, is_new)
     }
 }
 

@@ -4,55 +4,54 @@ use std::fs::File;
 use std::io::{Read, Seek};
 
 use axum::extract::{Query, State};
+use axum::http::header::CONTENT_TYPE;
 use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post};
 use axum::{Json, Router};
-use lazysql_core::catalog::Name;
-use lazysql_core::config::Connection;
+use lazysql_core::config::{Connection, Databases, Resolver};
 use lazysql_core::gate::{Gate, OnWrite, Request};
 use lazysql_core::{Result, params_from_json, storage};
 use serde::Deserialize;
 use serde_json::json;
 
 use super::{Console, broken};
-use crate::api::{Body, Reply, caller, payload};
+use crate::api::{Body, Reply, caller};
 
 pub(super) fn routes() -> Router<Console> {
     Router::new()
         .route("/editor/connections", get(connections))
-        .route("/editor/select", get(select))
         .route("/editor/run", post(run))
         .route("/editor/explain", post(explain))
         .route("/editor/export", post(export))
         .route("/editor/cancel", post(cancel))
 }
 
-async fn connections(State(console): State<Console>) -> Reply {
+/// A database of a connection that offers any of its server's, as `NAME/DATABASE`.
+#[derive(Deserialize)]
+struct Picked {
+    also: Option<String>,
+}
+
+/// One with a problem is listed too, so that using it tells why it can't be used.
+async fn connections(State(console): State<Console>, Query(picked): Query<Picked>) -> Reply {
+    let (registry, config) = (console.gate.registry(), console.connections.config()?);
+    let mut listed = config.listed(registry)?;
+    listed.retain(|connection| connection.enabled);
+    let also = picked.also.filter(|name| listed.iter().all(|connection| connection.name != *name));
+    listed.extend(also.and_then(|name| console.gate.connection(Some(&name)).ok()));
     let shown = |connection: &Connection| {
-        Ok(json!({
+        let target = Some(&connection.target).filter(|_| connection.problem.is_none());
+        json!({
             "name": connection.name,
-            "dialect": console.gate.registry().driver(&connection.target)?.dialect().name(),
+            "target": target.map(ToString::to_string),
+            "dialect": target.and_then(|target| Some(registry.driver(target).ok()?.dialect().name())),
             "readOnly": connection.read_only,
             "environment": connection.environment,
             "production": connection.is_production(),
-        }))
+            "offersAny": connection.databases == Databases::Any && config.entries().any(|it| it.name == connection.name),
+        })
     };
-    Ok(Json(console.gate.connections()?.iter().map(shown).collect::<Result<_>>()?))
-}
-
-#[derive(Deserialize)]
-struct Table {
-    connection: String,
-    schema: Option<String>,
-    name: String,
-}
-
-/// The query for a table's rows, with its name quoted as its engine wants.
-async fn select(State(console): State<Console>, Query(table): Query<Table>) -> Reply {
-    let connection = console.gate.connection(Some(&table.connection))?;
-    let dialect = console.gate.registry().driver(&connection.target)?.dialect();
-    let name = Name::new(table.schema.as_deref(), &table.name).in_sql(dialect);
-    Ok(Json(json!({"sql": format!("SELECT * FROM {name}")})))
+    Ok(Json(listed.iter().map(shown).collect()))
 }
 
 #[derive(Deserialize)]
@@ -110,7 +109,8 @@ async fn cancel(State(console): State<Console>, Body(Cancel { call }): Body<Canc
 
 /// A write becomes a review, which the page then shows.
 async fn run(State(console): State<Console>, Body(typed): Body<Typed>) -> Reply<Response> {
-    Ok(payload(logged(&console, typed, |gate, request| async move { gate.submit(request).await }).await?))
+    let response = logged(&console, typed, |gate, request| async move { gate.submit(request).await }).await?;
+    Ok(([(CONTENT_TYPE, "application/json")], response.text).into_response())
 }
 
 async fn explain(State(console): State<Console>, Body(typed): Body<Typed>) -> Reply {

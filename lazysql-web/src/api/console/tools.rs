@@ -88,7 +88,12 @@ async fn set(State(console): State<Console>, Body(wish): Body<Wish>) -> Reply {
             Err(error) if matches!(error.code, Code::InvalidConfig | Code::Storage) => {
                 Ok(json!({"problem": error, "snippet": registrar.snippet(tool, &launch)?}))
             }
-            changes => Ok(json!({"changes": changes?, "next": tool.next_step(&scope)})),
+            Err(error) => Err(error),
+            Ok(changes) => {
+                let mut previous = changes.iter().filter_map(|change| change.previous.as_ref());
+                let narrower = previous.find(|old| launch.access.exceeds(old)).map(Access::to_string);
+                Ok(json!({"changes": changes, "next": tool.next_step(&scope), "narrower": narrower}))
+            }
         }
     });
     done.await.map(Json)

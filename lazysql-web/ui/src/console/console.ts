@@ -6,6 +6,7 @@ import { EditorPage } from "./editor/page";
 import { Inbox } from "./inbox";
 import { LogsPage } from "./logs/page";
 import { ProposalsPage } from "./proposals";
+import { resumeReview } from "./review";
 import { SettingsPage } from "./settings";
 import { ToolsPage } from "./tools";
 import type { Page } from "./widgets";
@@ -20,7 +21,7 @@ interface Route {
 const HOME: Route = { name: "connections", title: "Connections", create: (inbox) => new ConnectionsPage(inbox), waiting: ({ requests }) => requests.length };
 const ROUTES: Route[] = [
   HOME,
-  { name: "editor", title: "SQL editor", create: () => new EditorPage() },
+  { name: "editor", title: "SQL editor", create: (inbox) => new EditorPage(inbox) },
   { name: "proposals", title: "Proposals", create: (inbox) => new ProposalsPage(inbox), waiting: ({ proposals }) => proposals.length },
   { name: "logs", title: "Logs", create: () => new LogsPage() },
   { name: "tools", title: "AI tools", create: () => new ToolsPage() },
@@ -45,6 +46,7 @@ export class Console {
     this.#inbox.addEventListener("change", () => this.#takeInbox());
     this.#inbox.follow();
     this.#navigate();
+    resumeReview();
   }
 
   #navigate(): void {

@@ -17,6 +17,7 @@ interface Tool {
   file: string;
   state: "not_registered" | "registered" | "disabled" | "command_missing" | "invalid" | "unreadable";
   access: Access | null;
+  hasOwnDatabase?: boolean;
   problem: Failure | null;
 }
 
@@ -30,11 +31,14 @@ interface Scope {
 interface Done {
   changes?: { file: string; backup: string | null }[];
   next?: string;
+  narrower?: string | null;
   problem?: Failure;
   snippet?: string;
 }
 
 const EVERYTHING: Access = { connections: null, readOnly: false };
+/** Where an entry's limits can't be read, saving must not lift them unasked. */
+const NOTHING: Access = { connections: [], readOnly: true };
 
 function isOn({ state }: Tool): boolean {
   return state !== "not_registered" && state !== "unreadable";
@@ -84,7 +88,7 @@ export class ToolsPage implements Page {
   #row(scope: Scope, tool: Tool): HTMLElement {
     const { title, found, file, access, problem } = tool;
     const flip = (isWanted: boolean) => (isWanted ? this.#chooseAccess(scope, tool) : attempt(this.#outlet, () => this.#set(scope, tool, null)));
-    const words = access && `${access.connections?.join(", ") ?? "All connections"} · ${access.readOnly ? "read-only" : "writes by review"}`;
+    const words = access && `${tool.hasOwnDatabase ? "The database in its entry" : (access.connections?.join(", ") ?? "All connections")} · ${access.readOnly ? "read-only" : "writes by review"}`;
     const change = h("button.link", { "aria-label": `Access of ${title}`, onclick: () => this.#chooseAccess(scope, tool) }, words ?? "Set it again");
     return h(
       "tr",
@@ -97,7 +101,7 @@ export class ToolsPage implements Page {
   }
 
   #chooseAccess(scope: Scope, tool: Tool): void {
-    const { connections, readOnly } = tool.access ?? EVERYTHING;
+    const { connections, readOnly } = tool.access ?? (isOn(tool) ? NOTHING : EVERYTHING);
     const [all, isReadOnly] = [checkbox(connections === null), checkbox(readOnly)];
     const boxes = [...new Set([...scope.connections, ...(connections ?? [])])].map((name) => ({ name, box: checkbox(connections?.includes(name) ?? false) }));
     const chosen = h("div.stack.indented", { hidden: all.checked, role: "group", "aria-label": "Connections" }, boxes.map(({ name, box }) => check(box, name)));
@@ -108,10 +112,10 @@ export class ToolsPage implements Page {
   }
 
   async #set({ workspace }: Scope, { tool, title }: Tool, access: Access | null): Promise<void> {
-    const { changes = [], next, problem, snippet = "" } = await call<Done>("POST", "/tools/set", { tool, workspace, access });
+    const { changes = [], next, narrower, problem, snippet = "" } = await call<Done>("POST", "/tools/set", { tool, workspace, access });
     const backups = changes.map(({ backup }) => backup && `The original file is kept as ${backup}.`);
     const paste: Child = [h("div.row", {}, h("p", {}, "The file wasn't touched. Merge this into it yourself:"), copyButton("Copy snippet", () => snippet)), h("pre", {}, snippet)];
-    fill(this.#outlet, problem ? [errorBox(problem), paste] : notice("good", `lazysql is ${access ? "on" : "off"} in ${title}. ${next ?? ""}`, ...backups));
+    fill(this.#outlet, problem ? [errorBox(problem), paste] : notice("good", `lazysql is ${access ? "on" : "off"} in ${title}. ${next ?? ""}`, narrower && `That allows more than before (${narrower}).`, ...backups));
     this.show();
   }
 }

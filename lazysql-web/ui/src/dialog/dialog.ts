@@ -19,6 +19,8 @@ export class Dialog {
   #snapshot: Snapshot = { reviews: [], grants: [] };
   #sheet: Sheet | null = null;
   #shownId: string | null = null;
+  /** The reviews that were open while the shown one was. */
+  #contemporaries: string[] = [];
 
   constructor() {
     document.addEventListener("visibilitychange", () => this.#listen());
@@ -52,14 +54,24 @@ export class Dialog {
   }
 
   #take(snapshot: Snapshot): void {
-    const known = new Set(this.#snapshot.reviews.map(({ id }) => id));
     this.#snapshot = snapshot;
-    this.#sheet?.follow(snapshot.reviews.find(({ id }) => id === this.#shownId));
-    // A result gives way to a new review, but not to one that was waiting already.
-    const next = this.#waiting().find(({ id }) => !this.#shownId || (this.#sheet?.review.outcome && !known.has(id)));
-    if (next) void this.#show(next.id);
+    this.#follow();
+    this.#advance();
     this.#renderBars();
     this.#listen();
+  }
+
+  #follow(): void {
+    const open = this.#snapshot.reviews.find(({ id }) => id === this.#shownId);
+    if (open) this.#contemporaries = this.#snapshot.reviews.map(({ id }) => id);
+    if (this.#sheet?.review.id === this.#shownId) this.#sheet.follow(open);
+  }
+
+  /** A result gives way to a new review, but not to one that was waiting already. */
+  #advance(): void {
+    const hasEnded = this.#sheet?.review.id === this.#shownId && this.#sheet.review.outcome;
+    const next = this.#waiting().find(({ id }) => !this.#shownId || (hasEnded && id !== this.#shownId && !this.#contemporaries.includes(id)));
+    if (next) void this.#show(next.id);
   }
 
   #waiting(): Snapshot["reviews"] {
@@ -93,11 +105,12 @@ export class Dialog {
       if (this.#shownId !== id) return;
       const ended = ({ state }: Review, wasDecidedHere: boolean) => {
         if (ranNothing(state)) setTimeout(() => this.#shownId === id && this.#leave(), wasDecidedHere ? 0 : FAREWELL_MS);
+        else this.#advance();
       };
       const sheet = new Sheet(review, { ended, leave: (next) => (next ? void this.#show(next) : this.#leave()) });
       this.#replace(sheet, sheet.element);
       // It may have moved on between the last event and this answer.
-      sheet.follow(this.#snapshot.reviews.find((open) => open.id === id));
+      this.#follow();
       this.#renderBars();
     } catch (error) {
       this.#shownId = null;

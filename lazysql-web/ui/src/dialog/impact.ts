@@ -1,11 +1,12 @@
 // The preview: which rows change, and what follows from that.
 
 import { cell, table } from "../answer";
+import type { Name } from "../catalog";
 import { count, h, type Child } from "../dom";
-import type { Fate, Impact, Shown, Size, StatementImpact } from "./types";
+import type { Evidence, Fate, Shown, Size, StatementImpact } from "./types";
 
-/** More statements than this are summed up by the verdict alone. */
-const MOST_SHOWN = 50;
+type Title = (table: Name) => HTMLElement;
+type Consequences = Pick<StatementImpact, "cascades" | "stakes" | "triggers"> & Partial<StatementImpact>;
 
 const VERBS: Partial<Record<StatementImpact["change"], string>> = {
   insert: "Inserts",
@@ -32,9 +33,9 @@ function shown(content: Shown | null): Child {
   return content && ("value" in content ? cell(content.value) : h("em", {}, content.expression));
 }
 
-function headline({ change, table: target, rows, tableSize, unknown }: StatementImpact): Child {
+function headline({ change, table: target, rows, tableSize, unknown }: StatementImpact, title: Title): Child {
   const verb = VERBS[change];
-  const name = target && h("code", {}, target.name);
+  const name = target && title(target);
   if (change === "schema") return "Changes the schema";
   if (!verb || rows === null) return [h("strong", {}, "No preview"), unknown && `: ${unknown}`];
   if (change === "insert" || !tableSize) return [`${verb} `, h("strong", {}, count(rows, "row")), " in ", name];
@@ -49,7 +50,8 @@ function samples({ samples: rows, rows: total }: StatementImpact): Child {
     ...(hasKeys ? [row.key] : []),
     ...columns.map((column) => {
       const { before = null, after = null } = row.cells.find((it) => it.column === column) ?? {};
-      return [before && h("del", {}, shown(before)), before && after && " → ", after && h("ins", {}, shown(after))];
+      const sides = [before && h("del", {}, shown(before)), before && after && " → ", after && h("ins", {}, shown(after))];
+      return before && after ? h("div.change", {}, sides) : sides;
     }),
   ]);
   return [
@@ -58,11 +60,11 @@ function samples({ samples: rows, rows: total }: StatementImpact): Child {
   ];
 }
 
-function consequences({ cascades, stakes, triggers, lock, notes }: StatementImpact): Child {
+function consequences({ cascades, stakes, triggers, lock, notes = [] }: Consequences, title: Title): Child {
   const items = [
     ...cascades.map(({ level, table: child, fate, rows }) => {
       const tone = fate === "blocks" || fate === "deleted" ? "harm" : "";
-      const item = h(`li.cascade.${tone}`, {}, h("strong", {}, count(rows, "row")), " in ", h("code", {}, child.name), ` ${FATES[fate]}`);
+      const item = h(`li.cascade.${tone}`, {}, h("strong", {}, count(rows, "row")), " in ", title(child), ` ${FATES[fate]}`);
       item.style.marginLeft = `${Math.min(level, 8) - 1}rem`;
       return item;
     }),
@@ -70,7 +72,7 @@ function consequences({ cascades, stakes, triggers, lock, notes }: StatementImpa
       h(
         `li.${losesRows ? "harm" : ""}`,
         {},
-        h("code", {}, object.name),
+        title(object),
         rows && `${losesRows ? " loses its" : " holds"} ${size(rows)}`,
         dependents.length > 0 && `; used by ${dependents.join(", ")}`,
       ),
@@ -80,22 +82,33 @@ function consequences({ cascades, stakes, triggers, lock, notes }: StatementImpa
   return items.length > 0 && h("ul.consequences", {}, items);
 }
 
-export function impactView(impact: Impact): Child {
+function restView(rest: Evidence["rest"], title: Title): Child {
+  return h(
+    "div.statement",
+    {},
+    h("p.headline", {}, h("strong", {}, `The other ${count(rest.statements, "statement")}`)),
+    rest.changes.map(([target, change, rows]) => h("p", {}, `${VERBS[change] ?? "Changes"} `, h("strong", {}, count(rows, "row")), " in ", title(target))),
+    consequences({ ...rest, unknown: null, notes: rest.unknown > 0 ? [`The rows of ${count(rest.unknown, "statement")} aren't known.`] : [] }, title),
+  );
+}
+
+export function impactView({ impact, rest }: Evidence): Child {
+  const isQualified = (target: Name) => impact.qualified?.some(({ schema, name }) => schema === target.schema && name === target.name);
+  const title = (target: Name) => h("code", {}, isQualified(target) && `${target.schema}.`, target.name);
   const numbered = impact.statements.map((statement, index) => ({ statement, number: index + 1 }));
   const writes = numbered.filter(({ statement }) => statement.change !== "nothing");
   const promise = (holds: boolean, yes: string, no: string) => h(`li.chip.${holds ? "good" : "warning"}`, {}, holds ? yes : no);
   return [
-    writes.slice(0, MOST_SHOWN).map(({ statement, number }) =>
+    writes.slice(0, writes.length - rest.statements).map(({ statement, number }) =>
       h(
         "div.statement",
         {},
-        h("p.headline", {}, numbered.length > 1 && h("span.muted", {}, `${number}. `), headline(statement)),
+        h("p.headline", {}, numbered.length > 1 && h("span.muted", {}, `${number}. `), headline(statement, title)),
         samples(statement),
-        consequences(statement),
+        consequences(statement, title),
       ),
     ),
-    writes.length > MOST_SHOWN &&
-      h("p", {}, `And ${count(writes.length - MOST_SHOWN, "more statement")}: ${impact.rows === null ? "an unknown number of rows" : count(impact.rows, "row")} in all.`),
+    rest.statements > 0 && [restView(rest, title), impact.rows !== null && h("p", {}, `${count(impact.rows, "row")} in all.`)],
     h(
       "ul.chips",
       { "aria-label": "Safeguards" },

@@ -1,7 +1,7 @@
 // One review, from its first showing to its outcome.
 
 import { call, failureOf, type Failure } from "../api";
-import { objectsOf } from "../catalog";
+import { catalogOf } from "../catalog";
 import { HIDDEN, errorBox, fill, h } from "../dom";
 import { Editor } from "../editor";
 import { Actions, type Terms } from "./actions";
@@ -40,7 +40,6 @@ export class Sheet {
   /** Requests that change the review go one at a time, each from the revision before it. */
   #turn: Promise<void> = Promise.resolve();
   #typing: number | undefined;
-  #isDecidedHere = false;
 
   constructor(
     public review: Review,
@@ -51,7 +50,7 @@ export class Sheet {
     this.#editor = new Editor({ text: draft ?? review.sql, dialect: review.dialect, onChange: () => this.#typed() });
     this.#editor.compareWith(review.originalSql);
     // Keywords still complete without a catalog.
-    const complete = () => objectsOf(review.connection).then((objects) => this.#editor.complete(review.dialect, objects), () => {});
+    const complete = () => catalogOf(review.connection).then((catalog) => this.#editor.complete(review.dialect, catalog), () => {});
     this.#editor.view.contentDOM.addEventListener("focus", complete, { once: true });
     const handlers = { approve: (terms: Terms) => this.#approve(terms), reject: (reason: string) => this.#decide("reject", { reason }) };
     this.#actions = new Actions(review.id, handlers, this.#closed.signal);
@@ -76,6 +75,15 @@ export class Sheet {
     this.#progress.textContent = open?.running && statements.length > 1 ? `statement ${open.running} of ${statements.length}, ` : "";
     const isCurrent = open ? (state === "running") === isRunning && (isRunning || open.revision === revision) : false;
     if (!isCurrent && (state === "pending" || state === "running")) this.#reload();
+  }
+
+  /** Kept in the tab, so that one's own decision isn't someone else's after a reload. */
+  get #isDecidedHere(): boolean {
+    return sessionStorage.getItem("decided") === this.review.id;
+  }
+
+  set #isDecidedHere(isDecided: boolean) {
+    sessionStorage.setItem("decided", isDecided ? this.review.id : "");
   }
 
   #reload(): void {
@@ -129,7 +137,7 @@ export class Sheet {
       const evidence = await call<Evidence>("GET", `${this.#path}/evidence?revision=${revision}`);
       if (!this.#isClean() || this.review.revision !== revision) return;
       this.#complain(null);
-      fill(this.#parts.impact, impactView(evidence.impact)).classList.remove("stale");
+      fill(this.#parts.impact, impactView(evidence)).classList.remove("stale");
       this.#actions.offer(this.review, evidence);
     });
   }

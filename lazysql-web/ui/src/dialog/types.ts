@@ -44,12 +44,16 @@ export interface Review {
 
 export interface Evidence {
   impact: Impact;
+  /** The last statements of a long script, summed. */
+  rest: Pick<StatementImpact, "cascades" | "stakes" | "triggers"> & { statements: number; changes: [Name, StatementImpact["change"], number][]; unknown: number };
   nameToType: string | null;
   grantable: boolean;
 }
 
 export interface Impact {
   rows: number | null;
+  /** The tables whose name alone could mean another. */
+  qualified?: Name[];
   atomic: boolean;
   guarded: boolean;
   undoable: boolean;

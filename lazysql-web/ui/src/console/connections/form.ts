@@ -49,7 +49,7 @@ export function openForm(drivers: Driver[], entry: Entry | null, onSaved: (saved
     name: name.value.trim(),
     isNew: entry === null,
     address: JSON.stringify(address.value) === untouched ? null : address.value,
-    password: address.isFile ? null : password.value(),
+    password: address.isFile ? (entry?.hasPassword ? { source: "none" } : null) : password.value(),
     ...keys.changes,
   });
   const outlet = h("div.stack");

@@ -68,7 +68,7 @@ export class ConnectionsPage implements Page {
       attempt(this.#outlet, () => call("POST", "/connections/save", { name, keys: { [key]: isOn } }).then(() => this.show()));
     const test = async () => {
       fill(this.#outlet, h("p.muted", {}, `Connecting to ${name}…`));
-      fill(this.#outlet, reportView(await call<Report>("POST", "/connections/test", { name })));
+      fill(this.#outlet, reportView(await call<Report>("POST", "/connections/test", { name, inCatalog: catalog !== null })));
       this.#outlet.scrollIntoView({ block: "nearest" });
     };
     const edit = () => openForm(this.#listing.drivers, entry, (saved) => this.#saved("Changed", saved));
@@ -84,6 +84,8 @@ export class ConnectionsPage implements Page {
         {},
         problem ? h("p.harm", {}, sentence(problem.message), problem.help && `; ${problem.help}`) : h("code", {}, target),
         h("p.muted.fine", {}, [this.#listing.drivers.find((it) => it.name === driver)?.label, ...marks].filter(Boolean).join(" · ")),
+        entry.shadowed && h("p.caution.fine", {}, "In this project, the name means the catalog's connection."),
+        entry.imposed.length > 0 && h("p.caution.fine", {}, `This project's catalog makes it ${entry.imposed.join(" and ")}.`),
       ),
       h("td", {}, toggle(`${name} is enabled`, entry.enabled, set("enabled"), catalog !== null)),
       h("td", {}, toggle(`${name} is read-only`, entry.readOnly, set("read_only"), catalog !== null)),

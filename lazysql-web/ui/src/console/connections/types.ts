@@ -16,6 +16,8 @@ export interface Entry {
   target: string | null;
   problem: Failure | null;
   catalog: string | null;
+  shadowed: boolean;
+  imposed: string[];
   enabled: boolean;
   readOnly: boolean;
   environment: string | null;

@@ -2,41 +2,45 @@
 
 import type { Answer } from "../../answer";
 import { call, send } from "../../api";
-import type { DbObject } from "../../catalog";
+import { partsOf, type DbObject } from "../../catalog";
 import { outcomeView } from "../../dialog/outcome";
+import type { Review } from "../../dialog/types";
 import { count, fill, h, type Child } from "../../dom";
 import { Editor } from "../../editor";
 import { saveFile } from "../../shell";
+import type { Inbox } from "../inbox";
 import { resultsView } from "../results";
 import { showReview } from "../review";
-import { attempt, emptyState, environmentChip, field, input, offer, select, type Page } from "../widgets";
+import { attempt, emptyState, field, input, select, type Page } from "../widgets";
 import { diagramView } from "./diagram";
 import { Output, type View } from "./output";
+import { Picker } from "./picker";
 import { planView, type Explained } from "./plan";
 import { SchemaBrowser } from "./schema";
-
-interface Usable {
-  name: string;
-  dialect: string;
-  readOnly: boolean;
-  environment: string | null;
-  production: boolean;
-}
 
 interface Typed {
   connection: string;
   sql: string;
   params: string;
+  /** Where `sql` stands in the editor. */
+  start: [line: number, column: number];
 }
 
 const FORMATS: [string, string][] = [["csv", "CSV"], ["tsv", "TSV"], ["json", "JSON"], ["jsonl", "JSON lines"], ["markdown", "Markdown"]];
 /** Past this, a tab's storage is full. */
 const MOST_KEPT_CHARS = 1_000_000;
 
+/** An error's place counts from the editor's first line, not the selection's. */
+function placed(answer: Answer, { start }: Typed): Answer {
+  const { line, column = 1 } = answer;
+  return line === undefined ? answer : { ...answer, line: line + start[0] - 1, column: line === 1 ? column + start[1] - 1 : column };
+}
+
 export class EditorPage implements Page {
-  readonly element = h("div.page.flush");
-  readonly #connection = select([], undefined, "Connection");
-  readonly #marks = h("span.actions");
+  readonly #problem = h("div.remark");
+  readonly #none = emptyState("No connection to use", ["Add or enable one under ", h("a", { href: "#/console/connections" }, "Connections"), "."]);
+  readonly element: HTMLElement;
+  readonly #picker = new Picker(() => this.#moved());
   readonly #maxRows = select([200, 1000, 5000].map((rows) => [String(rows), count(rows, "row")]), "1000", "Most rows");
   readonly #format = select(FORMATS, "csv", "Format of the export");
   readonly #params = input("", '[7, "text", null]');
@@ -50,8 +54,8 @@ export class EditorPage implements Page {
     onSelect: () => fill(this.#runLabel, this.#editor.selected ? "Run selection" : "Run"),
   });
   readonly #schema = new SchemaBrowser({
-    loaded: (objects) => {
-      this.#editor.complete(this.#usable?.dialect ?? "", objects);
+    loaded: (catalog) => {
+      this.#editor.complete(this.#picker.current?.dialect ?? "", catalog);
       this.#draw();
     },
     chosen: () => this.#draw(),
@@ -59,63 +63,56 @@ export class EditorPage implements Page {
   });
   readonly #output = new Output(() => this.#draw(), [this.#format, h("button.small", { onclick: () => this.#export() }, "Export all rows")]);
   readonly #workbench: HTMLElement;
-  #all: Usable[] = [];
-  #usable: Usable | undefined;
   /** The name of the call under way. */
   #running: string | null = null;
   /** The read whose result is shown, which is what an export repeats. */
   #shown: Typed | null = null;
 
-  constructor() {
-    this.#connection.addEventListener("change", () => this.#connect());
+  constructor(inbox: Inbox) {
+    inbox.addEventListener("change", () => !this.element.hidden && !inbox.problem && this.show());
     const keys = navigator.userAgent.includes("Mac") ? "⌘↵" : "Ctrl+↵";
     const toolbar = h(
       "div.toolbar",
       {},
       h("h1.unseen", {}, "SQL editor"),
-      [this.#connection, this.#marks, h("span.gap"), this.#cancel, this.#maxRows],
+      [this.#picker.element, h("span.gap"), this.#cancel, this.#maxRows],
       h("button", { onclick: () => this.#explain() }, "Explain"),
       h("button.primary", { onclick: () => this.#run(this.#typed()) }, this.#runLabel, h("kbd", { "aria-hidden": "true" }, ` ${keys}`)),
     );
     const params = h("details.parameters", {}, h("summary", {}, "Parameters"), field("A JSON value for each placeholder", this.#params));
     this.#workbench = h("div.workbench", {}, toolbar, this.#schema.element, h("div.work", {}, h("div.typing", {}, this.#editor.view.dom), params, this.#output.element));
+    this.#none.hidden = true;
+    this.element = h("div.page.flush", {}, this.#problem, this.#none, this.#workbench);
   }
 
+  /** Whatever fails, the typed text stays in reach. A call under way keeps its connection until it ends. */
   show(): void {
-    void attempt(this.element, async () => {
-      this.#all = await call<Usable[]>("GET", "/editor/connections");
-      if (this.#all.length === 0) {
-        return fill(this.element, emptyState("No connection to use", ["Add or enable one under ", h("a", { href: "#/console/connections" }, "Connections"), "."]));
-      }
-      offer(this.#connection, this.#all.map(({ name }) => [name, name]), sessionStorage.getItem("connection") ?? "");
-      if (!this.#workbench.isConnected) fill(this.element, this.#workbench);
-      this.#connect();
+    if (this.#running) return;
+    void attempt(this.#problem, async () => {
+      await this.#picker.load();
+      fill(this.#problem);
+      this.#none.hidden = this.#picker.current !== undefined;
+      this.#workbench.hidden = !this.#none.hidden && this.#editor.text === "";
     });
   }
 
-  #connect(): void {
-    const usable = this.#all.find(({ name }) => name === this.#connection.value);
-    const isOther = usable?.name !== this.#usable?.name;
-    this.#usable = usable;
-    if (!usable) return;
-    sessionStorage.setItem("connection", usable.name);
-    fill(this.#marks, environmentChip(usable), usable.readOnly && h("span.chip", {}, "read-only"));
-    if (!isOther) return;
-    // A result must never stand under another database's name.
+  /** A result must never stand under another database's name. */
+  #moved(): void {
     this.#shown = null;
     this.#output.clear();
-    this.#schema.load(usable.name);
+    this.#schema.load(this.#picker.select.value);
   }
 
   #draw(): void {
     if (this.#output.current !== "Diagram") return;
-    const { objects, chosen } = this.#schema;
-    const pane = fill(this.#output.panes.Diagram, diagramView(objects, chosen, (table) => this.#schema.choose(table)));
+    const { catalog, chosen } = this.#schema;
+    const pane = fill(this.#output.panes.Diagram, diagramView(catalog.objects, chosen, (table) => this.#schema.choose(table)));
     pane.querySelector("[aria-current]")?.parentElement?.scrollIntoView({ block: "nearest", inline: "nearest" });
   }
 
   #typed(): Typed {
-    return { connection: this.#connection.value, sql: this.#editor.selected || this.#editor.text, params: this.#params.value };
+    const { selected, selectionStart, text } = this.#editor;
+    return { connection: this.#picker.select.value, sql: selected || text, params: this.#params.value, start: selected ? selectionStart : [1, 1] };
   }
 
   /** One call at a time, during which the connection stays. `work` gives the line of status. */
@@ -123,14 +120,17 @@ export class EditorPage implements Page {
     if (this.#running) return;
     const { status, panes } = this.#output;
     const standAt = (running: string | null, line: string) => {
-      [this.#running, this.#cancel.hidden, this.#connection.disabled] = [running, !running, running !== null];
+      [this.#running, this.#cancel.hidden, this.#picker.select.disabled] = [running, !running, running !== null];
       fill(status, line);
     };
     const name = crypto.randomUUID();
     this.#output.switchTo(view);
     standAt(name, "Running…");
     let line = "";
-    void attempt(panes[view], async () => (line = await work(name, panes[view]))).then(() => standAt(null, line));
+    void attempt(panes[view], async () => (line = await work(name, panes[view]))).then(() => {
+      standAt(null, line);
+      this.show();
+    });
   }
 
   #run(typed: Typed, offset = 0): void {
@@ -144,9 +144,9 @@ export class EditorPage implements Page {
       const next = h("button.link", { onclick: () => this.#run(typed, offset + shown) }, "Next rows");
       const cut = (more: string): Child => {
         const [before, after] = more.split(/; repeat with offset \d+\./);
-        return after === undefined || !answer.rows ? more : [`${before}.${after} `, next];
+        return after === undefined ? more : [`${before}.${after} `, answer.rows ? next : "Run that statement alone to page through it."];
       };
-      fill(pane, resultsView(answer, offset, cut));
+      fill(pane, resultsView(placed(answer, typed), offset, cut));
       if (answer.rows && !answer.reviewId) this.#shown = typed;
       return answer.rows ? `${count(shown, "row")} · ${time}` : time;
     });
@@ -155,10 +155,13 @@ export class EditorPage implements Page {
   async #review(id: string, pane: HTMLElement): Promise<string> {
     fill(this.#output.status, "In review");
     this.#cancel.hidden = true;
-    const review = await showReview(id, true);
-    const purpose = review.purpose && h("p.muted", {}, review.purpose);
-    fill(pane, h("div.stack.remark", {}, purpose, review.outcome ? outcomeView(review, true) : h("p", {}, "It is still running. Logs will show how it ends.")));
-    if (review.statements.some(({ kind }) => /^(CREATE|ALTER|DROP|RENAME)/i.test(kind))) this.#schema.load(this.#connection.value);
+    const reviews = await showReview(id, true);
+    const ending = (review: Review, index: number) => [
+      reviews.length > 1 && h("h2", {}, index === 0 ? "Your write" : review.purpose),
+      review.outcome ? outcomeView(review, true) : h("p", {}, "It is still running. Logs will show how it ends."),
+    ];
+    fill(pane, h("div.stack.remark", {}, reviews.map(ending)));
+    if (reviews[0]?.statements.some(({ kind }) => /^(CREATE|ALTER|DROP|RENAME)/i.test(kind))) this.#schema.load(this.#picker.select.value);
     return "";
   }
 
@@ -179,11 +182,8 @@ export class EditorPage implements Page {
   }
 
   /** The query is added to what has been typed, and selected. */
-  #showRows({ schema, name, needsSchema }: DbObject): void {
-    const query = new URLSearchParams({ connection: this.#connection.value, name, ...(needsSchema && { schema }) });
-    void attempt(this.#output.panes.Result, async () => {
-      this.#editor.append((await call<{ sql: string }>("GET", `/editor/select?${query}`)).sql);
-      this.#run({ ...this.#typed(), params: "" });
-    });
+  #showRows(table: DbObject): void {
+    this.#editor.append(`SELECT * FROM ${partsOf(table).map(this.#schema.catalog.spell).join(".")}`);
+    this.#run({ ...this.#typed(), params: "" });
   }
 }

@@ -39,7 +39,7 @@ function stepView({ operation, table, alias, index, details, rows, cost, fullSca
       "p",
       {},
       h("strong", {}, operation),
-      table && h("code", {}, table.name, alias && alias !== table.name && ` ${alias}`),
+      table && h("code", {}, table.schema && h("span.muted", {}, `${table.schema}.`), table.name, alias && alias !== table.name && ` ${alias}`),
       index && h("span.muted", {}, "using ", h("code", {}, index)),
       fullScan && h(`span.chip.${largeTableRows === undefined ? "" : "warning"}`, {}, "full scan"),
       h("span.muted.estimates", {}, estimates.filter(Boolean).join(" · ")),
