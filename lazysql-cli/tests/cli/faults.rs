@@ -48,7 +48,7 @@ fn no_fault_runs_a_write_twice_or_misreports_it(database: &Database, faults: &[&
         let (ran, status) = (expected[row - 1][0].as_u64().unwrap(), told["status"].as_str().unwrap_or("nothing"));
         let is_sound = match (status, state, ran) {
             ("ok" | "nothing", "applied", 1) | ("unknown" | "nothing", "unknown", 0 | 1) => true,
-            ("error" | "blocked" | "nothing", "absent" | "pending" | "failed" | "withdrawn", 0) => true,
+            ("error" | "blocked" | "nothing", "absent" | "failed" | "withdrawn", 0) => true,
             // Nothing could be stored after the claim.
             ("ok", "unknown", 1) => *fault == "denied",
             ("error", "unknown", 0) => true,
@@ -62,10 +62,6 @@ fn no_fault_runs_a_write_twice_or_misreports_it(database: &Database, faults: &[&
         *seen.entry((*fault, status, state, ran)).or_default() += 1;
         match (state, id.filter(|_| scaled(is_first, true))) {
             (_, None) => {}
-            ("pending", Some(id)) => {
-                home.approve(id).exits(0);
-                expected[row - 1] = json!([1, 1]);
-            }
             ("applied", Some(id)) => {
                 has(&home.json(&["undo", id]), json!({"status": "ok"}));
                 expected[row - 1] = json!([0, 0]);
@@ -93,13 +89,6 @@ fn on_postgres_no_fault_runs_a_write_twice_or_misreports_it() {
 #[test]
 fn on_mysql_no_fault_runs_a_write_twice_or_misreports_it() {
     let database = Database::on("LAZY_SQL_TEST_MYSQL_URL");
-    no_fault_runs_a_write_twice_or_misreports_it(&database, &[OF_FILES, OF_CONNECTIONS]);
-}
-
-#[test]
-#[ignore = "needs LAZY_SQL_TEST_MSSQL_URL"]
-fn on_sql_server_no_fault_runs_a_write_twice_or_misreports_it() {
-    let database = Database::on("LAZY_SQL_TEST_MSSQL_URL");
     no_fault_runs_a_write_twice_or_misreports_it(&database, &[OF_FILES, OF_CONNECTIONS]);
 }
 

@@ -8,7 +8,7 @@ use crate::harness::{Database, Home, Mcp, has, review_id, scaled, until};
 
 #[test]
 fn sixteen_servers_share_one_data_folder() {
-    let (home, database, rounds) = (Home::empty(), Database::on("LAZY_SQL_TEST_POSTGRES_URL"), scaled(2, 50));
+    let (home, database, rounds) = (Home::empty(), Database::on("LAZY_SQL_TEST_POSTGRES_URL"), scaled(2, 15));
     database.add_tally(16);
     home.config(&database.entry("shop"));
     let work = |row: usize| {

@@ -124,8 +124,21 @@ impl Gate {
         self.restricted(&review, &review.connection).await
     }
 
+    /// A review for a human, who is warned of a repeat.
     pub(super) async fn review_of(
         &self,
+        proposal: Arc<Proposal>,
+        connection: Connection,
+        sql: &str,
+        analysis: Analysis,
+    ) -> Review {
+        let repeat = self.repeat_warning(&proposal, sql).await;
+        self.review_with(repeat, proposal, connection, sql, analysis)
+    }
+
+    pub(super) fn review_with(
+        &self,
+        repeat: Option<String>,
         proposal: Arc<Proposal>,
         connection: Connection,
         sql: &str,
@@ -137,7 +150,7 @@ impl Gate {
         // It goes last, next to the question.
         let production = production_warning(&connection);
         cautions.retain(|caution| Some(caution) != production.as_ref());
-        cautions.extend(self.repeat_warning(&proposal, sql).await);
+        cautions.extend(repeat);
         cautions.extend(production);
         let (sql, analysis, stop) = (sql.into(), Arc::new(analysis), CancellationToken::new());
         let (evidence, ruling, is_confirmed) = Default::default();

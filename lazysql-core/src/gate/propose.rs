@@ -34,7 +34,8 @@ impl Gate {
         let proposal = Arc::new(self.draft(connection, request, &held)?);
         let remark = match self.rule_on(&proposal, connection, &held).await? {
             Allowance::Covered(review) => {
-                let _hold = self.store(&proposal).await?;
+                // If it can't be run now it ends with this call, and isn't left for a human to run after a retry.
+                let _hold = self.store(&Proposal { attended: true, ..Proposal::clone(&proposal) }).await?;
                 let response = self.decide_finally(&review, Decision::Approve, "policy").await?;
                 return Ok(self.answer_review(&request.caller, &proposal, response).await);
             }

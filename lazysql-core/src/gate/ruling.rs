@@ -104,7 +104,9 @@ impl Gate {
         if connection.rules.is_empty() && !held.is_allowed_by_policy {
             return Ok(Allowance::Review(None));
         }
-        let review = &self.review_of(proposal.clone(), connection.clone(), &proposal.sql, held.analysis.clone()).await;
+        // Looking for a repeat reads every recent review, and no human sees this one.
+        let review =
+            &self.review_with(None, proposal.clone(), connection.clone(), &proposal.sql, held.analysis.clone());
         let footprint =
             if connection.rules.is_empty() { Footprint::default() } else { self.footprint(review, connection).await? };
         restrict(review, connection, &footprint).await?;
