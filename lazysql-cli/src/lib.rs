@@ -35,6 +35,9 @@ struct Cli {
     json: bool,
 }
 
+/// Idle threads take work in turns, so with a longer life a steady trickle of writes keeps ever more of them alive.
+const IDLE_THREAD: std::time::Duration = std::time::Duration::from_millis(50);
+
 const EXIT_HELP: &str = "Exit status: 0 done, 1 the SQL failed, 2 usage or config, 3 refused by the gate.";
 
 /// Runs the command in this process's arguments, with these drivers.
@@ -45,10 +48,11 @@ pub fn run(registry: Registry) -> ExitCode {
     };
     let output = Output { json: cli.json };
     // One thread is quickest for calls that mostly wait; SQLite and the disk have threads of their own.
-    let runtime = match tokio::runtime::Builder::new_current_thread().enable_all().build() {
-        Ok(runtime) => runtime,
-        Err(cause) => return output.fail(Error::new(Code::Storage, format!("can't start: {cause}"))).into(),
-    };
+    let runtime =
+        match tokio::runtime::Builder::new_current_thread().thread_keep_alive(IDLE_THREAD).enable_all().build() {
+            Ok(runtime) => runtime,
+            Err(cause) => return output.fail(Error::new(Code::Storage, format!("can't start: {cause}"))).into(),
+        };
     let app = App::new(registry, output);
     #[cfg(unix)]
     let app = app.and_then(|app| hardened::enter(app, cli.command.part()));
