@@ -21,6 +21,8 @@ use crate::storage;
 use crate::undo::UndoData;
 
 const VERSION: u32 = 1;
+/// A review this small is read sooner than another thread could be woken for it.
+const SMALL_BYTES: u64 = 32 << 10;
 const REQUEST: &str = "request.json";
 const CLAIM: &str = "claim.json";
 const OUTCOME: &str = "outcome.json";
@@ -185,13 +187,20 @@ impl ReviewStore for ReviewFolder {
 
     async fn load(&self, id: &str) -> Result<Record> {
         let (dir, id) = (self.existing(id)?, id.to_owned());
-        storage::blocking(move || {
+        let bytes = |name| dir.join(name).metadata().map_or(0, |file| file.len());
+        let is_small = [REQUEST, CLAIM, OUTCOME].into_iter().map(bytes).sum::<u64>() < SMALL_BYTES;
+        let load = move || {
             // Read against the order of writing, so that an outcome never comes without its claim.
             let outcome = read_if_there(&dir.join(OUTCOME))?.or_else(|| bare::find(&dir, &id));
             let claim = read_if_there(&dir.join(CLAIM))?;
             Ok(Record { proposal: Proposal { id, ..read(&dir.join(REQUEST))? }, claim, outcome })
-        })
-        .await
+        };
+        if !is_small {
+            return storage::blocking(load).await;
+        }
+        // A list loads thousands, and other calls must get their turns meanwhile.
+        tokio::task::coop::consume_budget().await;
+        load()
     }
 
     async fn ids(&self, changed_since: Option<Timestamp>) -> Result<Vec<String>> {
