@@ -38,7 +38,7 @@ impl<'a> Parts<'a> {
         if is_stored {
             self.add_indexes(table, key)?;
             let sql = table.definition.clone().unwrap_or_default();
-            if may_refer(&sql, "") {
+            if may_refer(sql.as_bytes()) {
                 table.foreign_keys = self.foreign_keys(&table.name, &sql)?;
             }
             ddl::describe(table, &sql);
@@ -140,9 +140,10 @@ impl<'a> Parts<'a> {
         let mut found = Vec::new();
         while let Some(row) = rows.next()? {
             let cell = |column| text(row, column).map(Option::unwrap_or_default);
-            let sql = cell(2)?;
-            if may_refer(&sql, &start) || row.get_ref(0)? != "table".into() {
-                found.push((cell(0)?, cell(1)?, sql));
+            let sql = row.get_ref(2)?.as_bytes().unwrap_or_default();
+            let names_it = || memchr::memmem::find(&sql.to_ascii_lowercase(), start.as_bytes()).is_some();
+            if row.get(3)? || may_refer(sql) && names_it() {
+                found.push((cell(0)?, cell(1)?, cell(2)?));
             }
         }
         found.sort_unstable();
@@ -162,10 +163,10 @@ impl<'a> Parts<'a> {
     }
 }
 
-/// Whether a table's SQL may have a key to a table whose name starts with `start`, which is in lower case.
-fn may_refer(sql: &str, start: &str) -> bool {
-    let sql = sql.to_ascii_lowercase();
-    sql.contains("references") && sql.contains(start)
+/// Whether a table's SQL has the word `REFERENCES`. Each description asks this of every table, so it copies nothing.
+fn may_refer(sql: &[u8]) -> bool {
+    const STEM: &[u8] = b"reference";
+    memchr::memchr2_iter(b's', b'S', sql).any(|at| sql[at.saturating_sub(STEM.len())..at].eq_ignore_ascii_case(STEM))
 }
 
 fn action(words: &str) -> Action {
