@@ -44,6 +44,8 @@ pub enum CatalogQuery {
         schema: Option<String>,
         /// These tables alone, at [`Depth::Columns`]. If there are none: every object, without its rows and keys.
         tables: Vec<Name>,
+        /// Whether a sketch of every object needs their columns.
+        with_columns: bool,
     },
     /// The one table or view that this name means in a statement, or nothing. It has every part but its definition.
     Relation(Name),

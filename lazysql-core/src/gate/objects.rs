@@ -94,18 +94,30 @@ async fn described(lookup: Lookup<'_>, request: &ObjectsRequest, name: &str, max
 
 /// The map, or a search of it. From a sketch, only the tables that get a line are then read in full.
 async fn mapped(lookup: Lookup<'_>, request: &ObjectsRequest, max_chars: usize) -> Result<String> {
-    let sketch = |tables| lookup.ask(CatalogQuery::Sketch { schema: request.schema.clone(), tables });
+    let sketch = |tables, with_columns| {
+        lookup.ask(CatalogQuery::Sketch { schema: request.schema.clone(), tables, with_columns })
+    };
     let present = |all: &[Object], version: &str| {
         Selection::of(all, request).text(Map::new(Speller(lookup.dialect), all), version, request, max_chars)
     };
-    let (mut all, version) = sketch(Vec::new()).await?;
+    let in_full = || async { listed(lookup, request).await.map(|(all, version)| present(&all, &version).0) };
+    if request.words().is_none() && request.layout == Layout::Brief {
+        let (mut all, version) = sketch(Vec::new(), false).await?;
+        sort(&mut all);
+        if all.is_empty() {
+            return in_full().await;
+        } else if Selection::of(&all, request).is_too_many_for_lines(max_chars) {
+            return Ok(present(&all, &version).0);
+        }
+    }
+    let (mut all, version) = sketch(Vec::new(), true).await?;
     if !all.is_empty() {
         sort(&mut all);
         let (text, tables) = present(&all, &version);
         if tables.is_empty() {
             return Ok(text);
         } else if tables.len() <= MAX_SKETCHED {
-            for table in sketch(tables).await?.0 {
+            for table in sketch(tables, true).await?.0 {
                 if let Some(at) = all.iter().position(|sketched| order(sketched) == order(&table)) {
                     all[at] = table;
                 }
@@ -113,8 +125,7 @@ async fn mapped(lookup: Lookup<'_>, request: &ObjectsRequest, max_chars: usize) 
             return Ok(present(&all, &version).0);
         }
     }
-    let (all, version) = listed(lookup, request).await?;
-    Ok(present(&all, &version).0)
+    in_full().await
 }
 
 fn order(object: &Object) -> (ObjectKind, bool, &String, &String, &Option<String>) {

@@ -10,6 +10,9 @@ use crate::text;
 
 /// The matches that an agent gets unless it asks for more.
 const DEFAULT_HITS: usize = 20;
+const MANY_OBJECTS: usize = 1_000;
+/// A name and two short columns.
+const SHORT_LINE_CHARS: usize = 40;
 
 pub(crate) struct Selection<'a> {
     /// Every object of the wanted types.
@@ -33,6 +36,11 @@ impl<'a> Selection<'a> {
         Self { objects, total: hits.len(), hits: hits.into_iter().skip(request.offset).take(limit).collect() }
     }
 
+    /// Whether the map is one of names whatever the columns are, so that they needn't be read.
+    pub fn is_too_many_for_lines(&self, max_chars: usize) -> bool {
+        self.hits.len() > MANY_OBJECTS.max(max_chars / SHORT_LINE_CHARS)
+    }
+
     /// The text, and the tables of which it may say more than their names.
     pub fn text(&self, map: Map<'_>, version: &str, request: &ObjectsRequest, max_chars: usize) -> (String, Vec<Name>) {
         let mut heading = format!("{version}: {}", map::census(&self.objects));
@@ -52,6 +60,7 @@ impl<'a> Selection<'a> {
                 (format!("{heading}. {}", no_match(map.speller, filter, &self.objects)), Vec::new())
             }
             Some(_) => (map.hits(&page, &self.hits), tables()),
+            None if self.is_too_many_for_lines(max_chars) => (map.names(&page, &shown), Vec::new()),
             None => {
                 map.lines(&page, &shown).map_or_else(|| (map.names(&page, &shown), Vec::new()), |text| (text, tables()))
             }

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use async_trait::async_trait;
-use lazysql_core::catalog::{Catalog, CatalogQuery};
+use lazysql_core::catalog::{Catalog, CatalogQuery, Depth};
 use lazysql_core::driver::{ApprovedWrite, Cancel, CheckedRead, Login, RowSink, ServerInfo, Session, WriteTx};
 use lazysql_core::{Result, Value};
 
@@ -94,6 +94,9 @@ impl Session for PostgresSession {
             CatalogQuery::DefinitionsIn(..) => Ok(Catalog::default()),
             CatalogQuery::SafeToCall(names) => Ok(Catalog { safe_to_call: names, ..Catalog::default() }),
             CatalogQuery::Objects { schema, depth } => self.objects(schema.as_deref(), depth).await.map(Catalog::from),
+            CatalogQuery::Sketch { schema, with_columns: false, .. } => {
+                self.objects(schema.as_deref(), Depth::Names).await.map(Catalog::from)
+            }
             CatalogQuery::Sketch { .. } => Ok(Catalog::default()),
             CatalogQuery::Relation(name) => self.relation(&name).await.map(Catalog::from),
             CatalogQuery::Named(name) => self.named(&name).await.map(Catalog::from),

@@ -1,6 +1,6 @@
 //! Answers questions about the catalog.
 
-use lazysql_core::catalog::{Catalog, CatalogQuery};
+use lazysql_core::catalog::{Catalog, CatalogQuery, Depth};
 use lazysql_core::{Result, Value};
 
 use super::session::SqliteSession;
@@ -16,6 +16,9 @@ impl SqliteSession {
             CatalogQuery::DefinitionsIn(..) | CatalogQuery::Implied(_) => Ok(Catalog::default()),
             CatalogQuery::SafeToCall(names) => Ok(Catalog { safe_to_call: names, ..Catalog::default() }),
             CatalogQuery::Objects { schema, depth } => self.objects(schema.as_deref(), depth).await.map(Catalog::from),
+            CatalogQuery::Sketch { schema, with_columns: false, .. } => {
+                self.objects(schema.as_deref(), Depth::Names).await.map(Catalog::from)
+            }
             CatalogQuery::Sketch { .. } => Ok(Catalog::default()),
             CatalogQuery::Relation(name) => self.relation(&name).await.map(Catalog::from),
             CatalogQuery::Named(name) => self.named(&name).await.map(Catalog::from),

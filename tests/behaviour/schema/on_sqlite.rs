@@ -41,3 +41,15 @@ async fn a_large_table_is_estimated_and_a_sparse_one_counted() {
         assert_eq!((found.rows, found.rows_exact), (Some(rows), step > 1));
     }
 }
+
+#[tokio::test]
+async fn among_very_many_tables_the_map_has_names_and_a_table_its_referrers() {
+    let db = Db::<Sqlite>::new().await;
+    let parts: String = (0..1_001).map(|n| format!("CREATE TABLE part_{n} (item REFERENCES items);")).collect();
+    let quoted = r#"CREATE TABLE "O""Hara" (id INTEGER PRIMARY KEY); CREATE TABLE visit (host References "o""hara")"#;
+    db.direct(&format!("BEGIN; {parts} {quoted}; COMMIT")).await;
+    contains(&db.objects(ask(|_| {})).await, &["1004 tables. Too large for columns", "part_999 visit"]);
+    contains(&db.objects(ask(|request| request.offset = 1_002)).await, &["item? >items"]);
+    assert_eq!(db.object("items").await.referenced_by.len(), 1_001);
+    assert_eq!(db.object("O\"Hara").await.referenced_by[0].table.name, "visit");
+}

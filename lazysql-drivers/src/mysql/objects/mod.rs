@@ -86,13 +86,14 @@ impl MySqlSession {
     }
 
     /// The server opens each table for its rows and again for each kind of key, but not for its columns.
-    pub async fn sketch(&mut self, schema: Option<&str>, tables: &[Name]) -> Result<Vec<Object>> {
+    pub async fn sketch(&mut self, schema: Option<&str>, tables: &[Name], with_columns: bool) -> Result<Vec<Object>> {
         let mut queries: Vec<_> = tables.iter().flat_map(|table| outlines(&Scope::of(table), Depth::Columns)).collect();
         if tables.is_empty() {
             let scope = self.listing(schema);
             let counted = self.run_all(&[scope.fill(include_str!("count.sql"))], &[]).await?;
             if counted.first().and_then(|rows| batch::cell(rows, 0)?.parse().ok()) > Some(MANY_TABLES) {
-                queries.extend([NAMES, ROUTINES, COLUMN_OUTLINES].map(|sql| scope.fill(sql)));
+                let parts = [NAMES, ROUTINES].into_iter().chain(with_columns.then_some(COLUMN_OUTLINES));
+                queries.extend(parts.map(|sql| scope.fill(sql)));
             }
         }
         assemble(&self.run_all(&queries, &[]).await?)
