@@ -3,6 +3,7 @@
 #[cfg(unix)]
 mod impact;
 mod lint;
+#[cfg(unix)]
 mod logins;
 #[cfg(unix)]
 pub mod own_server;

@@ -100,6 +100,7 @@ impl Encryption {
 
 /// The way to the very server that a session reached, even if its name has several addresses.
 pub(super) enum Route {
+    #[cfg_attr(not(unix), allow(dead_code))]
     Unix(PathBuf),
     Tcp(SocketAddr, Option<Encryption>),
 }

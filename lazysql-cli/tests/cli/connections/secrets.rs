@@ -9,8 +9,10 @@ use super::{CANARY, Listener, config};
 use crate::harness::{Home, Mcp, Terminal, until};
 
 /// A private D-Bus with an unlocked Secret Service on it.
+#[cfg_attr(not(target_os = "linux"), allow(dead_code))]
 pub struct Keyring(Vec<Child>);
 
+#[cfg_attr(not(target_os = "linux"), allow(dead_code))]
 impl Keyring {
     pub fn start(home: Home) -> (Self, Home) {
         let bus = format!("unix:path={}", home.path("bus").display());
