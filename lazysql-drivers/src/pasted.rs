@@ -32,6 +32,13 @@ fn what_cannot_be_honoured_is_refused_without_its_password() {
 }
 
 #[test]
+fn no_form_takes_a_nul() {
+    for pasted in ["u\0v:p@tcp(h)/d", "host=h user=u\0v", "Server=h;User Id=u\0v", "/a\0b.db"] {
+        assert!(registry().parse(pasted).is_err_and(|error| error.message.contains("NUL")), "{pasted:?}");
+    }
+}
+
+#[test]
 fn each_form_has_its_own_escapes_for_a_password() {
     for (pasted, password) in [
         (r"host=h password='a b\'c\\d://e' user=u", r"a b'c\d://e"),

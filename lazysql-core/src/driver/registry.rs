@@ -64,6 +64,10 @@ impl Registry {
 
     /// Like [`Registry::parse`], for a text whose relative paths start at `folder`.
     pub fn parse_in(&self, text: &str, folder: &Path) -> Result<Target> {
+        // A login packet ends each field with one.
+        if text.contains('\0') {
+            return Err(Error::new(Code::InvalidUrl, "the connection holds a NUL character").help("remove it"));
+        }
         let text = unwrap(text);
         let scheme = split_scheme(text);
         let url_scheme = scheme.as_ref().filter(|(_, rest)| rest.starts_with("//")).map(|(scheme, _)| scheme);

@@ -29,7 +29,8 @@ pub(super) fn recognizes(text: &str) -> bool {
     let is_url = split_scheme(text).is_some_and(|(_, rest)| rest.starts_with("//"));
     // A file's path or a libpq string can hold `@/` too.
     let user = text.split([':', '@', '(']).next().unwrap_or_default();
-    split(text).is_some_and(|(_, _, address, _)| !is_url || !address.is_empty()) && !user.contains(['/', '\\', '='])
+    // In a URL, an `@` after the address means that all before it may be the password.
+    split(text).is_some_and(|(_, _, address, rest)| !is_url || !address.is_empty() && !rest.contains('@')) && !user.contains(['/', '\\', '='])
 }
 
 pub(super) fn read(text: &str) -> Result<Given> {
