@@ -30,7 +30,8 @@ pub(super) fn recognizes(text: &str) -> bool {
     // A file's path or a libpq string can hold `@/` too.
     let user = text.split([':', '@', '(']).next().unwrap_or_default();
     // In a URL, an `@` after the address means that all before it may be the password.
-    split(text).is_some_and(|(_, _, address, rest)| !is_url || !address.is_empty() && !rest.contains('@')) && !user.contains(['/', '\\', '='])
+    split(text).is_some_and(|(_, _, address, rest)| !is_url || !address.is_empty() && !rest.contains('@'))
+        && !user.contains(['/', '\\', '='])
 }
 
 pub(super) fn read(text: &str) -> Result<Given> {
