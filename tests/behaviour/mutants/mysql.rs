@@ -33,7 +33,7 @@ impl Witness for Session {
         "SELECT GET_LOCK('a', 0)",
         "SELECT @n := 1",
         "SELECT 1 INTO OUTFILE '/absent/a'",
-        "SELECT * FROM customers LOCK IN SHARE MODE",
+        "SELECT * FROM customers FOR UPDATE",
         "ANALYZE TABLE legacy_notes",
     ];
     const MISREADINGS: &[fn(&mut Lexicon)] = &[

@@ -20,10 +20,19 @@ impl Scanner<'_> {
         }
     }
 
-    pub fn string(&self, mut open: usize, backslashes: bool) -> Scanned {
+    pub fn string(&self, open: usize, backslashes: bool) -> Scanned {
+        self.string_with(open, backslashes, true)
+    }
+
+    /// `x'…'` and `b'…'` end at their first quote. What follows may be a string with other escapes.
+    pub fn digit_string(&self, open: usize) -> Scanned {
+        self.string_with(open, false, false)
+    }
+
+    fn string_with(&self, mut open: usize, backslashes: bool, doubles: bool) -> Scanned {
         loop {
             let help = "close it, and write a quote inside it twice; or pass the value as a parameter";
-            let end = self.closing(open, self.byte(open), backslashes, true);
+            let end = self.closing(open, self.byte(open), backslashes, doubles);
             let end = end.ok_or(Fault(open, "this string is never closed", help))?;
             match self.lexicon.extended_quotes.then(|| self.continuation(end)).flatten() {
                 Some(next) => open = next,

@@ -140,7 +140,7 @@ impl Scanner<'_> {
             (b'u', b'&', b'"') if extended => return self.quoted_name(at + 2, b'"'),
             (b'n', b'\'', _) if !after_dot => return self.string(at + 1, self.lexicon.backslash_escapes),
             (b'x' | b'b', b'\'', _) if !after_dot && self.lexicon.numbers != Numbers::Loose => {
-                return self.string(at + 1, false);
+                return self.digit_string(at + 1);
             }
             _ => {}
         }

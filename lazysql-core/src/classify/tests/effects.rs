@@ -288,3 +288,9 @@ fn a_show_that_reads_rows_locks_them() {
         assert!(!MySql.analyze(sql).may_be_read(), "{sql}");
     }
 }
+
+#[test]
+fn a_string_of_digits_ends_at_its_first_quote() {
+    expect(&MySql, Write, r"SELECT x'''\'', f() -- '");
+    expect(&MySql, Forbidden, r"SELECT b'1''\'', load_file(1) -- '");
+}
