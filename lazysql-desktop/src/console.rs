@@ -110,12 +110,13 @@ fn open(app: &App, engine: Engine, wish: &Wish) -> Result {
         address.set_fragment(Some(&format!("{route}?{token}")));
     }
     let zoom = platform::page_zoom();
-    window::builder(app, ROLE, address, &PERMISSIONS, wish.is_unasked)?
+    let window = window::builder(app, ROLE, address, &PERMISSIONS, wish.is_unasked)?
         .inner_size(1160.0 * zoom, 780.0 * zoom)
         .min_inner_size(720.0, 480.0)
         .prevent_overflow()
         .center()
         .build()?;
+    platform::prepare(&window)?;
     tray::add(app)?;
 
     let handle = app.handle().clone();

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use tauri::{WebviewWindow, Wry};
 use tauri_plugin_dialog::{DialogExt, FileDialogBuilder, FilePath};
 
@@ -25,7 +26,8 @@ pub(crate) async fn pick_file(window: WebviewWindow) -> Option<PathBuf> {
 }
 
 #[tauri::command]
-pub(crate) async fn save_file(window: WebviewWindow, name: String, content: Vec<u8>) -> Result<(), String> {
+pub(crate) async fn save_file(window: WebviewWindow, name: String, base64: String) -> Result<(), String> {
+    let content = BASE64_STANDARD.decode(base64).map_err(|cause| cause.to_string())?;
     let picker = picker(&window, "Save").set_file_name(name.replace(['/', '\\', '\0'], "-"));
     let Some(path) = path(picker.blocking_save_file()) else { return Ok(()) };
     write(&path, &content).map_err(|cause| format!("can't write {}: {cause}", path.display()))

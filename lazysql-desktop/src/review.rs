@@ -52,6 +52,8 @@ fn open(app: &App, address: Url) -> Result {
         // What a person is typing goes on to where they are typing it.
         .focused(false)
         .build()?;
+    platform::prepare(&window)?;
+    platform::appear_unfocused(&window)?;
     // There a logical position is ambiguous between screens of different scales.
     if cfg!(windows) {
         window.set_position(corner)?;

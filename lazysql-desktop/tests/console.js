@@ -132,4 +132,5 @@ test("the lazysql that the app carries registers itself at a path that survives 
   const user = await User.start(t);
   assert.equal(await user.run("lazysql", ["register", "cursor"]), 0);
   assert.equal(JSON.parse(readFileSync(user.path(".cursor/mcp.json"))).mcpServers["lazy-sql"].command, "/usr/bin/lazysql");
+  assert.equal(user.screen.run("lazysql", "--version"), user.screen.run("dpkg-query", "-Wf", "${Package} ${Version}", "lazysql"));
 });

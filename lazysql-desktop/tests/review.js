@@ -98,6 +98,22 @@ test("Reject closes the window, and closing it rejects all that waits", async (t
   assert.deepEqual([user.stock(), user.opened()], [0, []]);
 });
 
+test("closing the window ends the grant that it showed", async (t) => {
+  const user = await User.start(t);
+  const { screen } = user;
+  const agent = await user.agent();
+  const first = agent.write();
+  const { id, x, bottom, run } = await user.review();
+  await screen.click(x + 200, bottom - 63);
+  await screen.click(...run);
+  assert.deepEqual([(await first).status, (await agent.write()).status, user.stock()], ["ok", "ok", 20]);
+  screen.run("wmctrl", "-ic", id);
+  await screen.noWindow();
+  void agent.write();
+  await screen.window(/Review a write/);
+  assert.equal(user.stock(), 20);
+});
+
 test("expiry, withdrawal and the death of the MCP process each close the window", async (t) => {
   const user = await User.start(t);
   const { screen } = user;

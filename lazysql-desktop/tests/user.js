@@ -62,13 +62,14 @@ export class User {
   }
 
   /** The MCP SDK's client, connected to `lazysql mcp`. */
-  async agent(env = {}, command = "/usr/bin/lazysql") {
-    const transport = new StdioClientTransport({ command, args: ["mcp"], env: { ...this.env, ...env }, cwd: this.screen.dir });
+  async agent(variables = {}, command = "/usr/bin/lazysql") {
+    const env = { ...this.env, ...variables };
+    const transport = new StdioClientTransport({ command, args: ["mcp"], env, cwd: this.screen.dir });
     const client = new Client({ name: "test-agent", version: "1" });
     this.#clients.push(client);
     await client.connect(transport);
     const call = async (name, args, signal) => JSON.parse((await client.callTool({ name, arguments: args }, undefined, { signal })).content[0].text);
-    const write = async (sql = RESTOCK, signal = undefined) => {
+    const write = async (sql = RESTOCK, signal = AbortSignal.timeout(60_000)) => {
       let answer = await call("execute_sql", { sql, purpose: "Restock the tea" }, signal);
       while (["pending_review", "running"].includes(answer.status)) answer = await call("execute_sql", { reviewId: answer.reviewId }, signal);
       return answer;

@@ -43,7 +43,7 @@ test("the main window's pickers are the system's own", async (t) => {
   assert.equal(await choose('invoke("pick_folder")', /Choose a folder/, user.path("project")), user.path("project"));
   assert.equal(await choose('invoke("pick_file")', /Choose a file/, user.path("shop.db")), user.path("shop.db"));
   assert.equal(await choose('invoke("pick_file")', /Choose a file/), null);
-  const save = 'invoke("save_file", { name: "rows.csv", content: new Uint8Array([239, 187, 191, 0, 255]) })';
+  const save = 'invoke("save_file", { name: "rows.csv", base64: "77u/AP8=" })';
   assert.equal(await choose(save, /Save$/, user.path("saved.csv")), null);
   assert.deepEqual([[...readFileSync(user.path("saved.csv"))], statSync(user.path("saved.csv")).mode & 0o777], [[239, 187, 191, 0, 255], 0o600]);
   assert.match((await page.run('invoke("plugin:dialog|open")')).error, /not allowed/);

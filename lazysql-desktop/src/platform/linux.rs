@@ -2,12 +2,36 @@
 
 use gtk::gdk::{self, Screen};
 use gtk::gio::{self, BusType, Cancellable, DBusCallFlags};
-use gtk::glib::Variant;
-use gtk::glib::variant::ToVariant;
+use gtk::glib::{Propagation, Variant};
+use gtk::prelude::{GtkWindowExt, ToVariant, WidgetExt, WidgetExtManual};
+use tauri::WebviewWindow;
+use webkit2gtk::{HardwareAccelerationPolicy, SettingsExt, WebViewExt};
 
 /// Wayland lets no window choose its place or stay on top, and XWayland does.
 pub(crate) fn prefer_placeable_windows() {
     gdk::set_allowed_backends("x11,*");
+}
+
+pub(crate) fn prepare(window: &WebviewWindow) -> tauri::Result<()> {
+    // GDK can miss where the window manager has put the window, and Tauri then takes clicks inside it for a drag of its
+    // edge. Any request for a size is answered with the place.
+    window.gtk_window()?.connect_map_event(|window, _| {
+        if let Some(surface) = window.window() {
+            surface.resize(surface.width(), surface.height());
+        }
+        Propagation::Proceed
+    });
+    // Starting OpenGL takes longer than drawing these pages without it.
+    window.with_webview(|webview| {
+        if let Some(settings) = WebViewExt::settings(&webview.inner()) {
+            settings.set_hardware_acceleration_policy(HardwareAccelerationPolicy::Never);
+        }
+    })
+}
+
+/// Tauri only refuses the focus until the first drawing, which a window manager may come after.
+pub(crate) fn appear_unfocused(window: &WebviewWindow) -> tauri::Result<()> {
+    window.gtk_window().map(|window| window.set_focus_on_map(false))
 }
 
 /// Without a compositor, the corners that a page leaves clear would be black.

@@ -2,6 +2,14 @@
 
 pub(crate) fn prefer_placeable_windows() {}
 
+pub(crate) fn prepare(_: &tauri::WebviewWindow) -> tauri::Result<()> {
+    Ok(())
+}
+
+pub(crate) fn appear_unfocused(_: &tauri::WebviewWindow) -> tauri::Result<()> {
+    Ok(())
+}
+
 pub(crate) fn is_transparent() -> bool {
     false
 }

@@ -20,10 +20,20 @@ export async function pickFile(): Promise<string | undefined> {
 
 /** A download in a browser, and a save dialog in the app. */
 export async function saveFile(name: string, content: Blob): Promise<void> {
-  if (app) return app.invoke("save_file", { name, content: new Uint8Array(await content.arrayBuffer()) });
+  if (app) return app.invoke("save_file", { name, base64: await base64(content) });
   const href = URL.createObjectURL(content);
   h("a", { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}
+
+/** Bytes would reach the app as a JSON number each, which a large export has no room for. */
+function base64(content: Blob): Promise<string> {
+  return new Promise((resolve, reject) => {
+    const reader = new FileReader();
+    reader.addEventListener("load", () => resolve(String(reader.result).split(",")[1] ?? ""));
+    reader.addEventListener("error", reject);
+    reader.readAsDataURL(new Blob([content]));
+  });
 }
 
 /** The app's own settings. */

@@ -24,7 +24,7 @@ export function titleBar({ invoke, role, platform }: App): HTMLElement {
 
   // A modal form makes the rest of the page inert, and the window must still move and close.
   window.addEventListener("mousedown", (event) => {
-    if (event.button !== 0 || !(event.target instanceof HTMLDialogElement) || !isOver(bar, event)) return;
+    if (event.button !== 0 || !document.querySelector("dialog:modal") || !isOver(bar, event)) return;
     const pressed = buttons.find((it) => isOver(it, event));
     if (pressed) pressed.click();
     else void invoke("plugin:window|start_dragging");
