@@ -2,6 +2,7 @@
 //
 //   node scripts/licences.mjs            checks
 //   node scripts/licences.mjs NOTICES    also writes the notices that must go with a `lazysql` binary
+//   node scripts/licences.mjs NOTICES --desktop    the same, for the desktop app and the binary that it carries
 
 import { execFileSync } from "node:child_process";
 import { readFileSync, readdirSync, writeFileSync } from "node:fs";
@@ -44,12 +45,18 @@ function check(what, allowed, packages) {
   if (refused.length > 0) process.exitCode = 1;
 }
 
-/** The licence files of each crate that is built into the binary for this platform, each text once. */
-function notices() {
-  const tree = cargo(".", "tree", "--package=lazysql-cli", "--edges=normal,no-proc-macro", "--prefix=none");
+/** The crates that are built into a program for this platform. */
+function builtInto(workspace, program) {
+  const tree = cargo(workspace, "tree", `--package=${program}`, "--edges=normal,no-proc-macro", "--prefix=none");
   const built = new Set(tree.split("\n").map((line) => line.split(" ", 2).join(" ")));
+  return crates(workspace).filter(({ name, version }) => built.has(`${name} v${version}`));
+}
+
+/** Their licence files, each text once. */
+function notices() {
+  const built = [...builtInto(".", "lazysql-cli"), ...(process.argv[3] === "--desktop" ? builtInto("lazysql-desktop", "lazysql-desktop") : [])];
   const users = new Map();
-  for (const crate of crates(".").filter(({ name, version }) => built.has(`${name} v${version}`))) {
+  for (const crate of new Map(built.map((it) => [it.id, it])).values()) {
     const folder = dirname(crate.manifest_path);
     const files = readdirSync(folder, { withFileTypes: true }).filter((it) => it.isFile() && /^(licen[cs]e|copying|copyright|notice)/i.test(it.name));
     const texts = files.map((file) => readFileSync(join(folder, file.name), "utf8").trim());
