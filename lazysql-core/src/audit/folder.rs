@@ -1,7 +1,6 @@
 //! The log on disk: a JSONL file for each UTC day, shared by any number of processes.
 
-use std::fs::File;
-use std::io::{self, BufRead, BufReader, ErrorKind};
+use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
@@ -44,25 +43,6 @@ impl LogFolder {
         Ok(days)
     }
 
-    /// Streams a day's events, oldest first. Returns how many lines were damaged, as by a crash in mid-write.
-    pub fn read(&self, day: Date, mut visit: impl FnMut(Event<'static>)) -> Result<usize> {
-        let path = self.path(day);
-        let unreadable = |cause| storage::failure("read", &path, cause);
-        let file = match File::open(&path) {
-            Err(cause) if cause.kind() == ErrorKind::NotFound => return Ok(0),
-            file => file.map_err(unreadable)?,
-        };
-        let mut damaged = 0;
-        for line in BufReader::with_capacity(1 << 16, file).split(b'\n') {
-            let line = line.map_err(unreadable)?;
-            match serde_json::from_slice(&line) {
-                Ok(event) => visit(event),
-                Err(_) => damaged += usize::from(!line.trim_ascii().is_empty()),
-            }
-        }
-        Ok(damaged)
-    }
-
     pub(super) fn path(&self, day: Date) -> PathBuf {
         self.dir.join(format!("{day}.jsonl"))
     }
@@ -102,10 +82,22 @@ impl AuditSink for LogFolder {
 
 #[cfg(test)]
 mod tests {
+    use std::fs::File;
     use std::io::Write;
+    use std::ops::ControlFlow;
 
     use super::*;
     use crate::response::Status;
+
+    /// A day's events, and its number of damaged lines.
+    fn read(log: &LogFolder, day: Date) -> (Vec<Event<'static>>, usize) {
+        let mut events = Vec::new();
+        let damaged = log.search(day, None, &Default::default(), |_, event| {
+            events.push(event);
+            ControlFlow::Continue(())
+        });
+        (events, damaged.unwrap())
+    }
 
     #[tokio::test]
     async fn a_torn_line_costs_only_itself() {
@@ -117,9 +109,7 @@ mod tests {
         File::options().append(true).open(log.path(day)).unwrap().write_all(b"{\"version\":1,\"ti").unwrap();
         log.record(&event).await.unwrap();
 
-        let mut events = Vec::new();
-        assert_eq!(log.read(day, |event| events.push(event)).unwrap(), 1);
-        assert_eq!(events, [event.clone(), event]);
+        assert_eq!(read(&log, day), (vec![event.clone(), event], 1));
     }
 
     #[tokio::test]
@@ -130,9 +120,8 @@ mod tests {
         let path = log.path(day);
         let counts = async || {
             log.record(&event).await.unwrap();
-            let mut events = 0;
-            let damaged = log.read(day, |_| events += 1).unwrap();
-            (events, damaged)
+            let (events, damaged) = read(&log, day);
+            (events.len(), damaged)
         };
         assert_eq!(counts().await, (1, 0));
         File::options().append(true).open(&path).unwrap().write_all(b"{\"version\":1,\"ti").unwrap();

@@ -124,3 +124,12 @@ test("settings last, the setup is checked, and the page says when its process ha
   home.remove();
   await expect(page.getByRole("alert")).toContainText("has ended");
 });
+
+test("the first format of the console's own file still opens", async ({ page, home }) => {
+  const sample = readFileSync(new URL("../../../lazysql-cli/tests/cli/formats/v1/dot.lazy-sql/console.json", import.meta.url), "utf8");
+  mkdirSync(home.path("project"));
+  writeFileSync(home.path(".lazy-sql/console.json"), sample.replace("/home/user", home.dir));
+  await home.console(page, "AI tools");
+  await expect(page.locator("html")).toHaveCSS("color-scheme", "dark");
+  await expect(page.getByLabel("Scope")).toContainText(home.path("project"));
+});

@@ -101,3 +101,14 @@ async fn rows_that_a_policy_hides_are_unknown_and_a_narrow_login_still_writes() 
     has(&limited.impact("INSERT INTO items VALUES (11, 'a', 0)").await, json!({"undoable": false}));
     has(&limited.write("DELETE FROM queue").await, json!({"rowsAffected": 1, "undoable": false}));
 }
+
+#[tokio::test]
+async fn a_table_off_the_search_path_is_shown_with_its_schema() {
+    let db = Db::<Postgres>::new().await;
+    db.direct("CREATE SCHEMA old; CREATE TABLE old.items (id integer PRIMARY KEY REFERENCES items ON DELETE CASCADE)")
+        .await;
+    db.direct("INSERT INTO old.items VALUES (1)").await;
+    let (review, _) = db.shown("DELETE FROM items WHERE id = 1", &[]).await;
+    let impact = review.impact().await;
+    assert_eq!(impact.tables.iter().map(|table| impact.title(table)).collect::<Vec<_>>(), ["old.items", "items"]);
+}
