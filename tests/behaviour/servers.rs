@@ -11,6 +11,7 @@ pub async fn proxied<E: ServerEngine>(db: &Db<E>) -> (Proxy, Client) {
     (proxy, Client(client))
 }
 
+#[cfg(unix)]
 pub async fn cancel_a_running_read<E: ServerEngine>(db: &Db<E>, client: &Client) {
     servers::cancel_a_running_read(db.as_ref(), client).await;
 }
