@@ -103,7 +103,12 @@ fn resolve(path: &str, folder: &Path) -> Result<PathBuf> {
         real.extend(path.strip_prefix(ancestor).ok()?);
         Some(real)
     });
-    Ok(resolved.unwrap_or(path))
+    let resolved = resolved.unwrap_or(path);
+    // Its URL would be read back as a path on that drive.
+    if !cfg!(windows) && has_drive(resolved.to_string_lossy().trim_start_matches('/')) {
+        return Err(invalid("the path has a slash before a Windows drive"));
+    }
+    Ok(resolved)
 }
 
 #[cfg(test)]
@@ -121,6 +126,7 @@ mod tests {
             assert_eq!(path(url), "/no/a b.db", "{url}");
         }
         assert_eq!(path("sqlite:///E:/x/a.db"), "E:/x/a.db");
+        assert!(parse("/E:/x/a.db").is_err());
         assert_eq!(path("/no/100%20?.db"), "/no/100%20?.db");
     }
 
