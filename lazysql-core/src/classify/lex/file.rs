@@ -146,8 +146,11 @@ impl Scanner<'_> {
     /// Takes in what a runner or a client replaces or removes before the server sees it, and gives its end.
     fn outside_sql(&mut self, at: usize) -> Option<usize> {
         let rest = &self.text.as_bytes()[at..];
-        let closed =
-            |close: &[u8]| memmem::find(&rest[2..rest.len().min(256)], close).map(|n| at + 2 + n + close.len());
+        // Only a template's expression spans lines. A stray opening mark must not swallow the next statements.
+        let closed = |close: &[u8]| {
+            let line = rest[2..rest.len().min(256)].split(|byte| *byte == b'\n' && close != b"}}").next()?;
+            memmem::find(line, close).map(|n| at + 2 + n + close.len())
+        };
         let before = self.byte(at.wrapping_sub(1));
         let is_variable = self.lexicon.extended_quotes && matches!(before, b' ' | b'\t'..=b'\r' | b'(' | b',' | b'=');
         let end = match rest {
