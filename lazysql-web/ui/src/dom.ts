@@ -55,9 +55,14 @@ function reveal(text: string, into: DocumentFragment): void {
   into.append(marks > MOST_MARKS ? text.slice(end).replace(HIDDEN, (character) => `‹${name(character)}›`) : text.slice(end));
 }
 
+/** A whole number with commas. The browser's own formatter would first load its data, which delays the dialog. */
+export function grouped(amount: number): string {
+  return String(amount).replace(/\B(?=(\d{3})+$)/g, ",");
+}
+
 /** `3 rows`, `1 row`. */
 export function count(amount: number, noun: string): string {
-  return `${amount.toLocaleString("en")} ${noun}${amount === 1 ? "" : "s"}`;
+  return `${grouped(amount)} ${noun}${amount === 1 ? "" : "s"}`;
 }
 
 export function sentence(text: string): string {

@@ -4,7 +4,7 @@ import { call, failureOf, stream } from "../api";
 import { count, errorBox, fill, h } from "../dom";
 import { clock } from "./clock";
 import { ranNothing } from "./outcome";
-import { Sheet } from "./sheet";
+import { Sheet, askEarly } from "./sheet";
 import type { Review, Snapshot } from "./types";
 
 /** Long enough to read why a review has gone. */
@@ -102,12 +102,13 @@ export class Dialog {
     sessionStorage.setItem("review", id);
     try {
       const review = await call<Review>("GET", `/reviews/${encodeURIComponent(id)}`);
+      const early = await askEarly(review);
       if (this.#shownId !== id) return;
       const ended = ({ state }: Review, wasDecidedHere: boolean) => {
         if (ranNothing(state)) setTimeout(() => this.#shownId === id && this.#leave(), wasDecidedHere ? 0 : FAREWELL_MS);
         else this.#advance();
       };
-      const sheet = new Sheet(review, { ended, leave: (next) => (next ? void this.#show(next) : this.#leave()) });
+      const sheet = new Sheet(review, { ended, leave: (next) => (next ? void this.#show(next) : this.#leave()) }, early);
       this.#replace(sheet, sheet.element);
       // It may have moved on between the last event and this answer.
       this.#follow();

@@ -2,7 +2,7 @@
 
 import { cell, table } from "../answer";
 import type { Name } from "../catalog";
-import { count, h, type Child } from "../dom";
+import { count, grouped, h, type Child } from "../dom";
 import type { Evidence, Fate, Shown, Size, StatementImpact } from "./types";
 
 type Title = (table: Name) => HTMLElement;
@@ -39,7 +39,7 @@ function headline({ change, table: target, rows, tableSize, unknown }: Statement
   if (change === "schema") return "Changes the schema";
   if (!verb || rows === null) return [h("strong", {}, "No preview"), unknown && `: ${unknown}`];
   if (change === "insert" || !tableSize) return [`${verb} `, h("strong", {}, count(rows, "row")), " in ", name];
-  return [`${verb} `, h("strong", {}, rows.toLocaleString("en")), ` of ${size(tableSize)} in `, name];
+  return [`${verb} `, h("strong", {}, grouped(rows)), ` of ${size(tableSize)} in `, name];
 }
 
 function samples({ samples: rows, rows: total }: StatementImpact): Child {

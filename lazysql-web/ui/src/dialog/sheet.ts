@@ -12,11 +12,26 @@ import { askView, badgesView, headerView, paramsView, warningsView } from "./sum
 import type { Evidence, Open, Review } from "./types";
 
 const EDIT_PAUSE_MS = 350;
+/** A preview that comes this soon is drawn with the review, in one pass. */
+const PREVIEW_PATIENCE_MS = 40;
 
 export interface SheetEvents {
   ended(review: Review, wasDecidedHere: boolean): void;
   /** The reviewer is done with it, or has asked for the review `next`. */
   leave(next?: string): void;
+}
+
+function evidenceOf({ id, revision }: Review): Promise<Evidence> {
+  return call("GET", `/reviews/${encodeURIComponent(id)}/evidence?revision=${revision}`);
+}
+
+/** Asks for a review's evidence, and waits for it only briefly. */
+export async function askEarly(review: Review): Promise<{ revision: number; evidence: Promise<Evidence> } | undefined> {
+  if (review.revision === null) return undefined;
+  const evidence = evidenceOf(review);
+  // The sheet reports a failure.
+  await Promise.race([evidence.catch(() => {}), new Promise((late) => setTimeout(late, PREVIEW_PATIENCE_MS))]);
+  return { revision: review.revision, evidence };
 }
 
 export class Sheet {
@@ -44,6 +59,7 @@ export class Sheet {
   constructor(
     public review: Review,
     readonly events: SheetEvents,
+    private early?: Awaited<ReturnType<typeof askEarly>>,
   ) {
     this.#path = `/reviews/${encodeURIComponent(review.id)}`;
     const draft = review.revision === null ? null : sessionStorage.getItem(`draft:${review.id}`);
@@ -134,7 +150,9 @@ export class Sheet {
       const { revision } = this.review;
       if (revision === null) return;
       if (!this.#isClean()) return this.#take(await call("POST", `${this.#path}/edit`, { revision, sql: this.#editor.text }), false);
-      const evidence = await call<Evidence>("GET", `${this.#path}/evidence?revision=${revision}`);
+      const asked = this.early?.revision === revision ? this.early.evidence : evidenceOf(this.review);
+      this.early = undefined;
+      const evidence = await asked;
       if (!this.#isClean() || this.review.revision !== revision) return;
       this.#complain(null);
       fill(this.#parts.impact, impactView(evidence)).classList.remove("stale");
