@@ -42,14 +42,21 @@ pub(super) fn parse_in(text: &str, folder: &Path) -> Result<Target> {
         }
         None => (text.to_owned(), BTreeMap::new()),
     };
-    if matches!(path.trim_start_matches('/'), "" | ":memory:") {
-        return Err(invalid("the connection names no file, and a database in memory would be empty on every call"));
-    }
+    check_names_a_file(&path)?;
     if path.contains('\0') {
         return Err(invalid("the path holds a NUL character"));
     }
     let address = Address::File(resolve(&path, folder)?);
     Ok(Target { options, ..Target::new(INFO.name, address) })
+}
+
+fn check_names_a_file(path: &str) -> Result<()> {
+    match path.trim_start_matches('/') {
+        "" | ":memory:" => {
+            Err(invalid("the connection names no file, and a database in memory would be empty on every call"))
+        }
+        _ => Ok(()),
+    }
 }
 
 fn invalid(cause: impl Into<String>) -> Error {
@@ -104,7 +111,8 @@ fn resolve(path: &str, folder: &Path) -> Result<PathBuf> {
         Some(real)
     });
     let resolved = resolved.unwrap_or(path);
-    // Its URL would be read back as a path on that drive.
+    // The URL of either would be read back as something else.
+    check_names_a_file(&resolved.to_string_lossy())?;
     if !cfg!(windows) && has_drive(resolved.to_string_lossy().trim_start_matches('/')) {
         return Err(invalid("the path has a slash before a Windows drive"));
     }
@@ -126,7 +134,7 @@ mod tests {
             assert_eq!(path(url), "/no/a b.db", "{url}");
         }
         assert_eq!(path("sqlite:///E:/x/a.db"), "E:/x/a.db");
-        assert!(parse("/E:/x/a.db").is_err());
+        assert!(parse("/E:/x/a.db").is_err() && parse("/.").is_err());
         assert_eq!(path("/no/100%20?.db"), "/no/100%20?.db");
     }
 
