@@ -17,6 +17,7 @@ pub(crate) fn routes(preferences: PathBuf) -> Router {
     Router::new()
         .route("/", get(async move || page(&preferences)))
         .route("/app.js", file("text/javascript; charset=utf-8", include_str!("../dist/app.js")))
+        .route("/console.js", file("text/javascript; charset=utf-8", include_str!("../dist/console.js")))
         .route("/app.css", file("text/css; charset=utf-8", include_str!("../dist/app.css")))
 }
 

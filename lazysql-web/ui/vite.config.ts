@@ -1,6 +1,6 @@
 import { defineConfig } from "vite";
 
-// One script and one style sheet under fixed names, which the Rust crate embeds.
+// Two scripts and a style sheet under fixed names, which the Rust crate embeds.
 export default defineConfig({
   build: {
     outDir: "../dist",
@@ -9,6 +9,6 @@ export default defineConfig({
     modulePreload: false,
     chunkSizeWarningLimit: 900,
     license: { fileName: "licenses.md" },
-    rolldownOptions: { output: { entryFileNames: "app.js", assetFileNames: "app[extname]" } },
+    rolldownOptions: { output: { entryFileNames: "app.js", chunkFileNames: "[name].js", assetFileNames: "app[extname]" } },
   },
 });
