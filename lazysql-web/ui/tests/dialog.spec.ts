@@ -203,3 +203,13 @@ test("a long script hides no cascade, a long value no change, and the next write
   await expect(rest).toContainText("Deletes 1 row in customers");
   await expect(rest).toContainText("2 rows in orders deleted too");
 });
+
+test("an ending that is seen before its outcome is stored still closes the dialog", async ({ page, home }) => {
+  const closed = await watchClosing(page);
+  void new Agent(home).write(SHIP);
+  await page.route(/\/reviews\/\w+$/, async (route) => route.fulfill({ json: { ...(await (await route.fetch()).json()), state: "expired", revision: null } }), { times: 1 });
+  await home.follow(page);
+  await expect(page.getByRole("heading", { name: "shop" })).toBeVisible();
+  home.run("proposal", "reject", home.run("proposal", "list")[0].reviewId);
+  await closed();
+});

@@ -90,7 +90,8 @@ export class Sheet {
     const isRunning = open !== undefined && open.running !== null;
     this.#progress.textContent = open?.running && statements.length > 1 ? `statement ${open.running} of ${statements.length}, ` : "";
     const isCurrent = open ? (state === "running") === isRunning && (isRunning || open.revision === revision) : false;
-    if (!isCurrent && (state === "pending" || state === "running")) this.#reload();
+    // An ending is decided a moment before its outcome is stored, so only the outcome is the last word.
+    if (!isCurrent && !this.review.outcome) this.#reload();
   }
 
   /** Kept in the tab, so that one's own decision isn't someone else's after a reload. */
@@ -107,7 +108,7 @@ export class Sheet {
       const wasClean = this.#isClean();
       const { state, revision } = this.review;
       const review = await call<Review>("GET", this.#path);
-      if (review.state === state && review.revision === revision) return;
+      if (review.state === state && review.revision === revision && !review.outcome) return;
       this.#actions.pause();
       this.#take(review, wasClean);
     });
