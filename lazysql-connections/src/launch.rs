@@ -11,16 +11,13 @@ use crate::Connections;
 impl Connections {
     /// The names that a registration in `scope` can be limited to.
     pub fn names_in(&self, scope: &Scope) -> Result<Vec<String>> {
-        let config = self.config_of(scope)?;
-        let mut names: Vec<_> =
-            config.entries().flat_map(|entry| [vec![entry.name.clone()], entry.names()].concat()).collect();
-        names.dedup();
-        Ok(names)
+        Ok(names(&*self.config_of(scope)?))
     }
 
     /// The launch of this program in `scope`, for the `chosen` connections or for all.
     pub fn launch(&self, host: &Host, scope: &Scope, chosen: Option<&[String]>, read_only: bool) -> Result<Launch> {
-        let (config, names) = (self.config_of(scope)?, self.names_in(scope)?);
+        let config = self.config_of(scope)?;
+        let names = names(&config);
         // An entry for a whole server doesn't list its databases.
         let is_database =
             |name: &&String| name.contains('/') && config.select(Some(name), false, self.registry()).is_ok();
@@ -36,4 +33,11 @@ impl Connections {
             Scope::Workspace(folder) => self.config_in(folder),
         }
     }
+}
+
+fn names(config: &Config) -> Vec<String> {
+    let mut names: Vec<_> =
+        config.entries().flat_map(|entry| [vec![entry.name.clone()], entry.names()].concat()).collect();
+    names.dedup();
+    names
 }

@@ -72,7 +72,7 @@ impl Connections {
             entry.shadowed = true;
             return;
         };
-        let selected = merged.names().first().and_then(|name| config.select(Some(name), false, self.registry()).ok());
+        let selected = config.select(Some(&config.first_name(&merged.name)), false, self.registry()).ok();
         let actual = selected.as_ref().unwrap_or(merged);
         let imposed =
             [("disabled", entry.enabled && !actual.enabled), ("read-only", actual.read_only && !entry.read_only)];

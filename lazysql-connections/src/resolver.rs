@@ -1,12 +1,13 @@
 //! The user's connections and the project's, as the gate sees them.
 
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 use async_trait::async_trait;
 use lazysql_core::config::{Config, ConfigFile, ConfigRequest, Connection, Environment, Receipt, Resolver};
 use lazysql_core::driver::{Registry, Target};
 use lazysql_core::{Error, Result};
+use parking_lot::Mutex;
 
 use crate::tunnel::Tunnels;
 use crate::{Catalog, secrets};
@@ -77,7 +78,7 @@ impl Resolver for Connections {
     fn config_in(&self, folder: &Path) -> Result<Arc<Config>> {
         let own = self.own()?;
         let Some(catalog) = self.catalog_in(folder)? else { return Ok(own) };
-        let mut merged = self.0.merged.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut merged = self.0.merged.lock();
         if let Some(merged) = merged.as_ref().filter(|it| Arc::ptr_eq(&it.own, &own) && it.catalog == catalog) {
             return Ok(merged.both.clone());
         }

@@ -3,13 +3,14 @@
 //! A review gets one form. Whatever isn't a clear answer leaves it pending, for `lazysql apply`.
 
 use std::collections::{HashMap, HashSet};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use futures_util::future::BoxFuture;
 use lazysql_core::gate::{Caller, Gate, user_name};
 use lazysql_core::review::{Decision, Review};
 use lazysql_core::{Code, Error};
+use parking_lot::Mutex;
 use rmcp::RoleServer;
 use rmcp::model::{
     CallToolRequestParams, ElicitRequest, InputRequest, InputRequiredResult, ProtocolVersion, ServerRequest,
@@ -52,10 +53,6 @@ pub(crate) enum Asked {
     Refused(Reply),
 }
 
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
 /// A retry repeats its call, though not always byte for byte.
 fn call_of(request: &CallToolRequestParams, context: &RequestContext<RoleServer>) -> (String, Json) {
     let arguments = context.extensions.get::<RawArguments>().and_then(|raw| serde_json::from_str(raw.0.get()).ok());
@@ -90,19 +87,19 @@ impl Elicitation {
                 return Asked::Answered(answer(&self.gate, id, caller, async {}).await);
             }
             let (state, now) = (hex::encode(state), jiff::Timestamp::now());
-            let mut sent = lock(&self.sent);
+            let mut sent = self.sent.lock();
             sent.retain(|_, old| old.review.proposal().id != id && now < old.review.proposal().expires);
             sent.insert(state.clone(), Sent { review, at: Instant::now(), call: call_of(request, context) });
             let requests = [(FORM.to_owned(), InputRequest::Elicitation(form))].into();
             return Asked::InputRequired(InputRequiredResult::new(Some(requests), Some(state)));
         }
-        if !lock(&self.open).insert(id.to_owned()) {
+        if !self.open.lock().insert(id.to_owned()) {
             return Asked::Answered(self.gate.resume(id, None, caller).await.into());
         }
         let (gate, peer, open) = (self.gate.clone(), context.peer.clone(), self.open.clone());
         let work = async move {
             elicit(&gate, &peer, &review, form).await;
-            lock(&open).remove(&review.proposal().id);
+            open.lock().remove(&review.proposal().id);
         };
         Asked::Answered(answer(&self.gate, id, caller, work).await)
     }
@@ -140,7 +137,7 @@ pub(crate) async fn retry(
     request: &CallToolRequestParams,
     context: &RequestContext<RoleServer>,
 ) -> Asked {
-    let sent = elicitation.zip(request.request_state.as_ref()).and_then(|(it, state)| lock(&it.sent).remove(state));
+    let sent = elicitation.zip(request.request_state.as_ref()).and_then(|(it, state)| it.sent.lock().remove(state));
     let Some(Sent { review, at, .. }) = sent.filter(|sent| sent.call == call_of(request, context)) else {
         let error = Error::new(Code::InvalidArgument, "this answers no open form of this call")
             .help("it decided nothing; see `lazysql proposal list` before you send the write again");

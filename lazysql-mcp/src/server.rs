@@ -1,6 +1,6 @@
 //! Lists the tools and runs their calls, each in a task of its own.
 //!
-//! Rare steps are boxed, since a task is as large as its largest step and is copied several times as it starts.
+//! Large and rare steps are boxed, since a task is as large as its largest step and is copied several times as it starts.
 
 use std::time::Duration;
 
@@ -21,7 +21,7 @@ use crate::tools::{self, Call, Reply, Tool};
 use crate::transport::RawArguments;
 
 /// Some clients restart their timeout at each notification.
-const PROGRESS_INTERVAL: Duration = Duration::from_secs(5);
+const PROGRESS_INTERVAL: Duration = Duration::from_secs(3);
 /// Several clients give up on a call after a minute.
 const MAX_WAIT_MS: u64 = 55_000;
 
@@ -110,7 +110,7 @@ impl ServerHandler for Server {
         };
         let asked = tokio::select! {
             biased;
-            asked = self.call(tool, &request, &context) => asked,
+            asked = self.call(tool, &request, &context).boxed() => asked,
             never = report_progress(&context) => never,
         };
         let reply = match asked {

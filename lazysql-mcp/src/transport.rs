@@ -9,8 +9,8 @@ use lazysql_core::classify::MAX_SQL_BYTES;
 use lazysql_core::gate::CancellationToken;
 use rmcp::RoleServer;
 use rmcp::model::{
-    CallToolRequest, CallToolRequestParams, ClientJsonRpcMessage, ErrorData, InputResponses, RequestId,
-    RequestMetaObject, ServerJsonRpcMessage,
+    CallToolRequest, CallToolRequestParams, ClientJsonRpcMessage, ContentBlock, ErrorData, InputResponses,
+    JsonRpcResponse, RequestId, RequestMetaObject, ServerJsonRpcMessage, ServerResult,
 };
 use rmcp::transport::Transport;
 use serde::Deserialize;
@@ -69,11 +69,33 @@ async fn write_lines(
     let mut line = Vec::new();
     while let Some(message) = messages.recv().await {
         line.clear();
-        serde_json::to_writer(&mut line, &message)?;
+        write_json(message, &mut line)?;
         line.push(b'\n');
         output.write_all(&line).await?;
         output.flush().await?;
     }
+    Ok(())
+}
+
+/// An answer's text is mostly quotes and short runs, on which serde_json is several times slower.
+fn write_json(mut message: ServerJsonRpcMessage, line: &mut Vec<u8>) -> serde_json::Result<()> {
+    const BLANK: &str = r#""text":"""#;
+    let ServerJsonRpcMessage::Response(JsonRpcResponse { result: ServerResult::CallToolResult(result), .. }) =
+        &mut message
+    else {
+        return serde_json::to_writer(line, &message);
+    };
+    let [ContentBlock::Text(block)] = result.content.as_mut_slice() else {
+        return serde_json::to_writer(line, &message);
+    };
+    let text = std::mem::take(&mut block.text);
+    let frame = serde_json::to_string(&message)?;
+    // Inside a string, such as the id, a quote would be escaped.
+    let (before, after) = frame.split_once(BLANK).ok_or_else(|| serde::ser::Error::custom("no place for the text"))?;
+    line.extend_from_slice(before.as_bytes());
+    line.extend_from_slice(br#""text":"#);
+    json_escape_simd::escape_into(text, line);
+    line.extend_from_slice(after.as_bytes());
     Ok(())
 }
 
@@ -151,4 +173,23 @@ fn parse(line: &[u8]) -> Result<ClientJsonRpcMessage, (Option<RequestId>, ErrorD
         request.extensions.insert(RawArguments(arguments));
     }
     Ok(ClientJsonRpcMessage::request(request.into(), id))
+}
+
+#[cfg(test)]
+mod tests {
+    use rmcp::model::CallToolResult;
+
+    use super::*;
+
+    #[test]
+    fn an_answer_is_written_as_serde_would() {
+        let every_ascii: String = ('\0'..'\u{80}').collect();
+        for text in ["", r#""text":"""#, "é😀\u{2028}", &every_ascii.repeat(3)] {
+            let result = ServerResult::CallToolResult(CallToolResult::success(vec![ContentBlock::text(text)]));
+            let (message, mut line) =
+                (ServerJsonRpcMessage::response(result, RequestId::String(text.into())), Vec::new());
+            write_json(message.clone(), &mut line).unwrap();
+            assert_eq!(String::from_utf8(line).unwrap(), serde_json::to_string(&message).unwrap());
+        }
+    }
 }

@@ -5,9 +5,10 @@
 
 use std::io::Write;
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 use lazysql_core::{Code, Error, Result, storage};
+use parking_lot::Mutex;
 use tempfile::TempPath;
 
 use crate::guard::Guard;
@@ -40,7 +41,7 @@ impl Launcher {
 
     /// The private file that leads to the page at `route`.
     pub(crate) fn file(&self, route: &'static str) -> Result<PathBuf> {
-        let mut files = self.files.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut files = self.files.lock();
         if let Some((_, path)) = files.iter().find(|(known, path)| *known == route && path.exists()) {
             return Ok(path.to_path_buf());
         }
@@ -69,6 +70,6 @@ impl Launcher {
     }
 
     pub(crate) fn clear(&self) {
-        self.files.lock().unwrap_or_else(PoisonError::into_inner).clear();
+        self.files.lock().clear();
     }
 }

@@ -10,7 +10,6 @@ use lazysql_core::gate::Gate;
 use serde_json::json;
 
 use crate::Web;
-use crate::approver::PAGE_PATIENCE;
 use crate::desktop::{Asker, Desktop};
 
 const ROUTE: &str = "/console/connections";
@@ -60,12 +59,7 @@ impl Web {
         }
         let Ok(server) = self.server(gate).await else { return false };
         let Some(console) = &server.console else { return false };
-        let _opening = console.opening.lock().await;
-        let mut pages = console.pages.subscribe();
-        if *pages.borrow() == 0 && server.launcher.open(ROUTE).await.is_err() {
-            return false;
-        }
-        tokio::time::timeout(PAGE_PATIENCE, pages.wait_for(|open| *open > 0)).await.is_ok()
+        console.audience.gather(async { server.launcher.open(ROUTE).await.is_ok() }).await
     }
 }
 

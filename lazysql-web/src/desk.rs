@@ -1,17 +1,16 @@
 //! The reviews that this process's pages are showing. Edits are kept here, so a reload loses nothing.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
-
 use lazysql_core::review::{Decision, Review, Stage};
 use lazysql_core::{Code, Error, Result};
-use tokio::sync::watch;
+use parking_lot::{Mutex, MutexGuard};
+
+use crate::audience::Audience;
 
 #[derive(Default)]
 pub(crate) struct Desk {
     seats: Mutex<Vec<Seat>>,
-    /// How many dialogs would show a new review.
-    pub(crate) dialogs: watch::Sender<usize>,
-    pub(crate) opening: tokio::sync::Mutex<()>,
+    /// The dialogs that would show a new review.
+    pub(crate) dialogs: Audience,
 }
 
 #[derive(Clone)]
@@ -55,7 +54,7 @@ fn stale() -> Error {
 
 impl Desk {
     pub(crate) fn seats(&self) -> MutexGuard<'_, Vec<Seat>> {
-        self.seats.lock().unwrap_or_else(PoisonError::into_inner)
+        self.seats.lock()
     }
 
     pub(crate) fn get(&self, id: &str) -> Option<Seat> {

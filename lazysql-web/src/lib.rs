@@ -6,6 +6,7 @@
 mod api;
 mod approver;
 mod assets;
+mod audience;
 mod browser;
 mod console;
 mod desk;

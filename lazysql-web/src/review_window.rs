@@ -15,7 +15,7 @@ const ROUTE: &str = "/review";
 const SETTLING: Duration = Duration::from_secs(10);
 
 impl Web {
-    /// Whether the app or a browser was started. The caller holds the desk's `opening`.
+    /// Whether the app or a browser was started. The caller holds the dialogs' `opening`.
     pub(crate) async fn open_dialog(&self, server: &Server) -> bool {
         let Some(window) = self.app_window(server).await else { return server.launcher.open(ROUTE).await.is_ok() };
         tokio::spawn(self.clone().attend(window));
@@ -35,9 +35,9 @@ impl Web {
                 turn_down(&server.api.gate, desk).await;
             }
             // A review that came while the window was going was left to that window.
-            let mut dialogs = desk.dialogs.subscribe();
+            let mut dialogs = desk.dialogs.pages.subscribe();
             let _ = tokio::time::timeout(SETTLING, dialogs.wait_for(|open| *open == 0)).await;
-            let _opening = desk.opening.lock().await;
+            let _opening = desk.dialogs.opening.lock().await;
             if *dialogs.borrow() > 0 || waiting(desk).await.is_empty() {
                 return;
             }
@@ -58,7 +58,7 @@ impl Web {
 
 /// Completes once no page has been listening for a while, as when the window's web process has crashed.
 async fn page_is_gone(desk: &Desk) {
-    let mut dialogs = desk.dialogs.subscribe();
+    let mut dialogs = desk.dialogs.pages.subscribe();
     while dialogs.wait_for(|open| *open == 0).await.is_ok() {
         if tokio::time::timeout(SETTLING, dialogs.wait_for(|open| *open > 0)).await.is_err() {
             return;

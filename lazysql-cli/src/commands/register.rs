@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
-use lazysql_core::config_edit::{Access, Action, Change, Host, Mode, Registrar, Registration, Scope, State, Tool};
+use lazysql_core::config_edit::{Access, Action, Attempt, Change, Host, Mode, Registrar, Registration, Scope, Tool};
 use lazysql_core::render::table;
-use lazysql_core::{Code, Error, Result, Value, text};
+use lazysql_core::{Error, Result, Value, text};
 use serde_json::json;
 
 use crate::app::App;
@@ -86,26 +86,15 @@ pub(super) fn run(app: &App, args: &Args) -> Result<Exit> {
     let tool: Tool = tool.parse()?;
     let connections = app.connections()?;
     let launch = connections.launch(&Host::from_process(), &scope, args.connections.as_deref(), args.read_only)?;
-    let access = &launch.access;
-    let changes = match registrar.register(tool, &scope, &launch, args.place.mode()) {
-        Err(error) if matches!(error.code, Code::InvalidConfig | Code::Storage) => {
-            return Ok(offer_snippet(app, error, &registrar.snippet(tool, &launch)?));
-        }
-        changes => changes?,
+    let (changes, narrower, caveats) = match registrar.attempt(tool, &scope, &launch, args.place.mode())? {
+        Attempt::Done { changes, narrower, caveats } => (changes, narrower, caveats),
+        Attempt::ByHand { problem, snippet } => return Ok(offer_snippet(app, problem, &snippet)),
     };
-    let mut notes = vec![format!("Access: {access}.")];
-    let narrower = changes.iter().filter_map(|change| change.previous.as_ref()).find(|old| access.exceeds(old));
+    let mut notes = vec![format!("Access: {}.", launch.access)];
     notes.extend(
         narrower.map(|old| format!("That is more than before ({old}). To keep a limit, give its option again.")),
     );
-    let status = registrar.status(tool, &scope)?;
-    notes.extend(status.problem.filter(|_| status.state == State::Disabled).map(|problem| format!("{problem}.")));
-    if let Some(copy) = registrar.lasting_copy(&launch) {
-        notes.push(format!(
-            "npm's cache is temporary, so it starts a copy: {}. Register again to upgrade.",
-            copy.display()
-        ));
-    }
+    notes.extend(caveats);
     if connections.names_in(&scope)?.is_empty() {
         notes.push("There is no connection yet. Add one with: lazysql connection add NAME URL".into());
     }

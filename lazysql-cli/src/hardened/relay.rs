@@ -3,7 +3,7 @@
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 use std::time::Duration;
 
 use jiff::Timestamp;
@@ -11,6 +11,7 @@ use lazysql_core::audit::Event;
 use lazysql_core::review::{Claim, Outcome};
 use lazysql_core::{Code, Error, Result};
 use nix::unistd::User;
+use parking_lot::Mutex;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -57,7 +58,7 @@ impl Relay {
     }
 
     pub(super) fn ask_now<T: DeserializeOwned>(&self, ask: &Ask) -> Result<T> {
-        let mut child = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut child = self.0.lock();
         let mut exchange = || -> io::Result<Result<T>> {
             let Child { stdin: Some(input), stdout: Some(output), .. } = &mut *child else {
                 return Err(io::ErrorKind::BrokenPipe.into());

@@ -1,7 +1,6 @@
 //! The user's reviews as root sees them. A review that root has decided is in root's own store, which then counts.
 
 use std::collections::HashMap;
-use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use async_trait::async_trait;
 use jiff::Timestamp;
@@ -11,6 +10,7 @@ use lazysql_core::config::{Connection, Limits};
 use lazysql_core::review::{Claim, Hold, Outcome, Proposal, Record, ReviewFolder, ReviewStore, Stage, Verb};
 use lazysql_core::undo::UndoData;
 use lazysql_core::{Code, Error, Result};
+use parking_lot::Mutex;
 
 use super::Hardened;
 use super::relay::{Ask, Relay};
@@ -34,10 +34,6 @@ fn known<T>(found: Result<T>) -> Result<Option<T>> {
 impl BothStores {
     pub(super) fn new(hardened: Hardened, connections: Connections) -> Self {
         Self { own: ReviewFolder::new(&hardened.dir), hardened, connections, taken: Mutex::default() }
-    }
-
-    fn taken(&self) -> MutexGuard<'_, HashMap<String, Proposal>> {
-        self.taken.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// Root's connection of the name that was asked for.
@@ -115,7 +111,7 @@ impl ReviewStore for BothStores {
 
     async fn finish(&self, id: &str, outcome: &Outcome) -> Result<bool> {
         let own = known(self.own.finish(id, outcome).await);
-        if !self.taken().contains_key(id) {
+        if !self.taken.lock().contains_key(id) {
             return own.map(|is_first| is_first == Some(true));
         }
         let theirs = self.hardened.relay.ask(Ask::Finish(id.to_owned(), outcome.clone().into())).await;
@@ -135,9 +131,9 @@ impl ReviewStore for BothStores {
             return Ok(record);
         }
         let (asked, claim, outcome) = self.hardened.relay.ask(Ask::Load(id.to_owned())).await?;
-        let first = self.taken().get(id).cloned();
+        let first = self.taken.lock().get(id).cloned();
         let proposal = first.map_or_else(|| self.adopt(id, asked), Ok)?;
-        self.taken().insert(id.to_owned(), proposal.clone());
+        self.taken.lock().insert(id.to_owned(), proposal.clone());
         // Root ends a review that was left half decided, and its log must not vouch for that decision.
         let claim = Option::map(claim, |claim: Claim| Claim { by: "unverified: the user's files".into(), ..claim });
         Ok(Record { proposal, claim, outcome })

@@ -10,12 +10,13 @@ use std::collections::HashMap;
 use std::net::{Ipv4Addr, SocketAddr};
 use std::path::PathBuf;
 use std::process::Stdio;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 use std::time::Duration;
 
 use lazysql_core::driver::{Address, Target, Tunnel};
 use lazysql_core::{Error, Result};
 use master::Master;
+use parking_lot::Mutex;
 use tokio::net::{TcpListener, TcpStream};
 use tokio::task::JoinSet;
 
@@ -44,14 +45,10 @@ struct Way {
     failure: Mutex<Option<String>>,
 }
 
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
 impl Tunnels {
     /// The near end of a tunnel to `address`. A login to the SSH server that has died is made again.
     pub async fn open(&self, tunnel: &Tunnel, address: &Address, timeout: Duration) -> Result<SocketAddr> {
-        let server = lock(&self.servers).entry(tunnel.clone()).or_default().clone();
+        let server = self.servers.lock().entry(tunnel.clone()).or_default().clone();
         let mut server = server.lock().await;
         if !server.master.as_mut().is_some_and(Master::is_alive) {
             server.master = None;
@@ -66,21 +63,21 @@ impl Tunnels {
                 let (tunnel, (control, failure)) = (tunnel.clone(), Default::default());
                 let way = Arc::new(Way { tunnel, address: address.clone(), timeout, control, failure });
                 server.listeners.spawn(way.clone().serve(listener));
-                lock(&self.ways).insert(entrance, way.clone());
+                self.ways.lock().insert(entrance, way.clone());
                 server.entrances.entry(address.clone()).or_insert((entrance, way)).clone()
             }
         };
-        *lock(&way.control) = server.master.as_ref().map(Master::socket);
-        *lock(&way.failure) = None;
+        *way.control.lock() = server.master.as_ref().map(Master::socket);
+        *way.failure.lock() = None;
         Ok(entrance)
     }
 
     /// A driver only sees its socket close. If `ssh` said why, that is the better error.
     pub fn explain(&self, target: &Target, failure: Error) -> Error {
-        let Some(way) = target.entrance.and_then(|entrance| lock(&self.ways).get(&entrance).cloned()) else {
+        let Some(way) = target.entrance.and_then(|entrance| self.ways.lock().get(&entrance).cloned()) else {
             return failure;
         };
-        let said = lock(&way.failure).clone();
+        let said = way.failure.lock().clone();
         said.map_or(failure, |said| ssh::failure(&way.tunnel, &format!("it can't reach {}: {said}", way.address)))
     }
 }
@@ -100,13 +97,13 @@ impl Way {
 
     /// Joins one socket to the address. The failure is recorded before the socket closes.
     async fn carry(self: Arc<Self>, mut socket: TcpStream) {
-        let control = lock(&self.control).clone();
+        let control = self.control.lock().clone();
         let mut options = vec!["-o".into(), "ControlMaster=no".into(), "-W".into(), self.address.to_string().into()];
         options.extend(control.into_iter().flat_map(|socket| ["-S".into(), socket.into_os_string()]));
         let mut command = ssh::command(&["ssh"], options, &self.tunnel, self.timeout);
         let mut child = match command.stdin(Stdio::piped()).stdout(Stdio::piped()).kill_on_drop(true).spawn() {
             Ok(child) => child,
-            Err(cause) => return *lock(&self.failure) = Some(format!("ssh can't be started: {cause}")),
+            Err(cause) => return *self.failure.lock() = Some(format!("ssh can't be started: {cause}")),
         };
         let (Some(mut input), Some(mut output)) = (child.stdin.take(), child.stdout.take()) else { return };
         let said = ssh::listen(&mut child);
@@ -123,7 +120,7 @@ impl Way {
             () = send => return,
         };
         if matches!(received, Ok(0)) {
-            *lock(&self.failure) = Some(said.await).filter(|said| !said.is_empty());
+            *self.failure.lock() = Some(said.await).filter(|said| !said.is_empty());
         }
     }
 }

@@ -110,4 +110,16 @@ impl<'a> Event<'a> {
             withheld: None,
         }
     }
+
+    /// Appends its serde form. A payload is mostly quotes and short runs, on which serde_json is several times slower.
+    pub(super) fn write_json(&self, line: &mut Vec<u8>) -> serde_json::Result<()> {
+        serde_json::to_writer(&mut *line, &Self { payload: None, ..self.clone() })?;
+        if let Some(payload) = &self.payload {
+            line.pop();
+            line.extend_from_slice(br#","payload":"#);
+            json_escape_simd::escape_into(payload, line);
+            line.push(b'}');
+        }
+        Ok(())
+    }
 }

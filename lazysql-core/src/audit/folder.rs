@@ -2,12 +2,13 @@
 
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
 use async_trait::async_trait;
 use jiff::Timestamp;
 use jiff::civil::Date;
 use jiff::tz::Offset;
+use parking_lot::Mutex;
 
 use super::append::Appender;
 use super::{AuditSink, Event, Kind};
@@ -48,17 +49,13 @@ impl LogFolder {
     }
 
     fn append(&self, path: &Path, event: &Event<'_>) -> io::Result<Appender> {
-        let mut line = Vec::with_capacity(1024 + event.payload.as_ref().map_or(0, |payload| payload.len() * 5 / 4));
+        let mut line = Vec::with_capacity(4096);
         line.push(b'\n');
-        serde_json::to_writer(&mut line, event)?;
+        event.write_json(&mut line)?;
         line.push(b'\n');
         // A file's lock doesn't keep out another thread with the same handle, so each takes the handle for itself.
-        let kept = self.kept().take();
+        let kept = self.kept.lock().take();
         Appender::append(kept, path, &line)
-    }
-
-    fn kept(&self) -> MutexGuard<'_, Option<Appender>> {
-        self.kept.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
@@ -68,7 +65,7 @@ impl AuditSink for LogFolder {
         let path = self.path(day_of(event.time));
         let appender = self.append(&path, event).map_err(|cause| storage::failure("write the log", &path, cause))?;
         if !matches!(event.event, Kind::Intent | Kind::Outcome) {
-            *self.kept() = appender.keep();
+            *self.kept.lock() = appender.keep();
             return Ok(());
         }
         let dir = self.dir.clone();
@@ -97,6 +94,22 @@ mod tests {
             ControlFlow::Continue(())
         });
         (events, damaged.unwrap())
+    }
+
+    #[tokio::test]
+    async fn any_payload_is_read_back_as_it_was() {
+        let dir = tempfile::tempdir().unwrap();
+        let (log, mut dice) = (LogFolder::new(dir.path()), fastrand::Rng::with_seed(7));
+        let mut events = Vec::new();
+        for length in 0..200 {
+            let char = |_| if dice.u8(..8) == 0 { dice.char(..) } else { dice.char(..'\u{80}') };
+            let payload = Some((0..length).map(char).collect::<String>().into());
+            events
+                .insert(0, Event { payload, withheld: Some("}".into()), ..Event::new(Kind::Call, Status::Ok, "cli") });
+            log.record(&events[0]).await.unwrap();
+        }
+        let read_back = log.days().unwrap().into_iter().rev().flat_map(|day| read(&log, day).0);
+        assert_eq!(read_back.collect::<Vec<_>>(), events);
     }
 
     #[tokio::test]

@@ -101,7 +101,7 @@ impl Connection {
 
     /// Whether `target` may be one of its databases, whatever the login.
     pub fn shares_database(&self, target: &Target) -> bool {
-        super::select::same_database(self, target)
+        super::admit::same_database(self, target)
     }
 
     /// A copy whose file is the one that its path leads to now: a link may have been moved since the config was read.

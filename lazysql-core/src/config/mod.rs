@@ -1,5 +1,6 @@
 //! Which databases exist, and what may be done with each.
 
+mod admit;
 mod catalog;
 mod connection;
 mod databases;

@@ -3,9 +3,10 @@
 use std::fs::Metadata;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 use async_trait::async_trait;
+use parking_lot::Mutex;
 
 use super::{Config, ConfigRequest, Connection, Environment, FileKind, PasswordSource, Receipt};
 use crate::driver::{Registry, Target};
@@ -108,7 +109,7 @@ impl Resolver for ConfigFile {
     fn config(&self) -> Result<Arc<Config>> {
         // Comparing the text is as quick as comparing times, and can't miss two edits in one clock tick.
         let text = self.text()?;
-        let mut parsed = self.parsed.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut parsed = self.parsed.lock();
         if let Some((_, config)) = parsed.as_ref().filter(|(known, _)| *known == text) {
             return Ok(config.clone());
         }

@@ -27,7 +27,7 @@ pub use file::TextFile;
 pub use host::{Host, Platform};
 pub use installed::typed_command;
 pub use plan::{Action, Change, Mode};
-pub use registrar::Registrar;
+pub use registrar::{Attempt, Registrar};
 pub use status::{Registration, State};
 pub use toml::TomlText;
 pub use tool::{Scope, Tool};

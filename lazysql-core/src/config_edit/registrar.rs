@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
+use super::access::Access;
 use super::entry::Launch;
 use super::file::TextFile;
 use super::host::Host;
@@ -12,7 +13,7 @@ use super::ledger::Ledger;
 use super::plan::{Action, Change, Mode, Settings};
 use super::status::{Registration, State, entry_in};
 use super::tool::{Scope, Tool};
-use crate::error::Result;
+use crate::error::{Code, Error, Result};
 
 /// Registers, unregisters and inspects the `lazy-sql` entry of each AI tool. Its calls block on the disk.
 ///
@@ -34,6 +35,27 @@ pub struct Registrar {
     host: Host,
     data_dir: PathBuf,
     ledger: Ledger,
+}
+
+/// How [`Registrar::attempt`] ended.
+#[derive(Debug)]
+pub enum Attempt {
+    /// The entry is in place, or would be.
+    Done {
+        /// What happened to each file.
+        changes: Vec<Change>,
+        /// The access that the entry had before, if it allowed less.
+        narrower: Option<Access>,
+        /// Whatever else the user should know, a sentence or two each.
+        caveats: Vec<String>,
+    },
+    /// The tool's file can't be edited, so the user must do it.
+    ByHand {
+        /// Why not.
+        problem: Error,
+        /// What to merge into it.
+        snippet: String,
+    },
 }
 
 impl Registrar {
@@ -98,6 +120,24 @@ impl Registrar {
         }
         let launch = self.lasting(launch);
         self.files(tool, scope)?.iter().map(|file| self.edit(tool, scope, file, Some(&launch), mode)).collect()
+    }
+
+    /// [`Registrar::register`], with all that a person must be told of it.
+    pub fn attempt(&self, tool: Tool, scope: &Scope, launch: &Launch, mode: Mode) -> Result<Attempt> {
+        let changes = match self.register(tool, scope, launch, mode) {
+            Err(problem) if matches!(problem.code, Code::InvalidConfig | Code::Storage) => {
+                return Ok(Attempt::ByHand { problem, snippet: self.snippet(tool, launch)? });
+            }
+            changes => changes?,
+        };
+        let narrower =
+            changes.iter().filter_map(|change| change.previous.clone()).find(|old| launch.access.exceeds(old));
+        let status = self.status(tool, scope)?;
+        let disabled = status.problem.filter(|_| status.state == State::Disabled).map(|problem| format!("{problem}."));
+        let copy = self.lasting_copy(launch).map(|copy| {
+            format!("npm's cache is temporary, so it starts a copy: {}. Register again to upgrade.", copy.display())
+        });
+        Ok(Attempt::Done { changes, narrower, caveats: disabled.into_iter().chain(copy).collect() })
     }
 
     /// Takes the entry out of each of the tool's files, with whatever was added only to hold it.

@@ -1,14 +1,13 @@
 //! A reviewer's leave for one agent's undoable writes. It lives in this gate's memory, and nowhere else.
 
-use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use jiff::Timestamp;
+use parking_lot::{Mutex, MutexGuard};
 use serde::Serialize;
 
 use super::Gate;
 use super::decide::user_name;
-use super::pool::lock;
 use crate::audit::{Event, Kind};
 use crate::driver::Target;
 use crate::error::{Code, Error, Result};
@@ -63,8 +62,8 @@ impl Default for Grants {
 }
 
 impl Grants {
-    fn live(&self) -> std::sync::MutexGuard<'_, Vec<Grant>> {
-        let mut given = lock(&self.given);
+    fn live(&self) -> MutexGuard<'_, Vec<Grant>> {
+        let mut given = self.given.lock();
         given.retain(|grant| grant.is_live(Timestamp::now(), Instant::now()));
         given
     }

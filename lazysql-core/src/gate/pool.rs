@@ -1,11 +1,12 @@
 //! Reading sessions, opened when first needed and kept for the next call.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use futures_util::FutureExt;
+use parking_lot::{Mutex, MutexGuard};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio_util::task::TaskTracker;
 
@@ -23,10 +24,6 @@ const MAX_IDLE_SESSIONS: usize = 4;
 const MAX_IDLE_TIME: Duration = Duration::from_secs(180);
 const CANCEL_TIMEOUT: Duration = Duration::from_millis(1500);
 
-pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
 #[derive(Default)]
 pub(super) struct Pools(Mutex<HashMap<Target, Arc<Pool>>>);
 
@@ -39,7 +36,7 @@ pub(super) struct Pool {
 
 impl Pools {
     pub(super) fn of(&self, target: &Target) -> Arc<Pool> {
-        let mut pools = lock(&self.0);
+        let mut pools = self.0.lock();
         if let Some(pool) = pools.get(target) {
             return pool.clone();
         }
@@ -52,7 +49,7 @@ impl Pools {
     }
 
     pub(super) fn clear(&self) {
-        lock(&self.0).clear();
+        self.0.lock().clear();
     }
 }
 
@@ -68,7 +65,7 @@ impl Pool {
     }
 
     fn fresh_sessions(&self) -> MutexGuard<'_, Vec<(Instant, Box<dyn Session>)>> {
-        let mut idle = lock(&self.idle);
+        let mut idle = self.idle.lock();
         idle.retain(|(since, session)| since.elapsed() < MAX_IDLE_TIME && session.is_reusable());
         idle
     }
@@ -92,7 +89,7 @@ impl Lease {
     }
 
     pub(super) fn give_back(mut self) {
-        let mut idle = lock(&self.pool.idle);
+        let mut idle = self.pool.idle.lock();
         let session = self.session.take().filter(|session| session.is_reusable() && idle.len() < MAX_IDLE_SESSIONS);
         idle.extend(session.map(|session| (Instant::now(), session)));
     }
@@ -100,7 +97,7 @@ impl Lease {
     /// Closes a dead session, and the idle ones, which a restart has killed too.
     pub(super) fn discard(mut self) {
         self.session = None;
-        lock(&self.pool.idle).clear();
+        self.pool.idle.lock().clear();
     }
 }
 

@@ -1,12 +1,12 @@
 //! The reviews that this process's callers wait for.
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex};
 
+use parking_lot::Mutex;
 use tokio::sync::{Notify, watch};
 use tokio_util::sync::CancellationToken;
 
-use super::pool::lock;
 use super::propose::POLL;
 use super::settle::Standing;
 use super::{Caller, Gate};
@@ -67,12 +67,12 @@ impl OwnReviews {
             changed: Notify::new(),
             waiting_calls: AtomicUsize::new(0),
         });
-        lock(&self.reviews).push(own.clone());
+        self.reviews.lock().push(own.clone());
         own
     }
 
     pub(super) fn get(&self, id: &str) -> Option<Arc<OwnReview>> {
-        lock(&self.reviews).iter().find(|own| own.proposal.id == id).cloned()
+        self.reviews.lock().iter().find(|own| own.proposal.id == id).cloned()
     }
 
     pub(super) fn open_twin(&self, new: &Proposal) -> Option<Arc<OwnReview>> {
@@ -81,13 +81,13 @@ impl OwnReviews {
             let is_open = !own.has_ended() && !own.withdraw.is_cancelled();
             is_open && old.target == new.target && old.params == new.params && old.sql.trim() == new.sql.trim()
         };
-        lock(&self.reviews).iter().find(is_open_twin).cloned()
+        self.reviews.lock().iter().find(is_open_twin).cloned()
     }
 
     /// Hands over the outcomes that no call is waiting for, other than the one now being answered.
     pub(super) fn take_finished(&self, answering: Option<&str>) -> Vec<Finished> {
         let mut finished = Vec::new();
-        lock(&self.reviews).retain(|own| {
+        self.reviews.lock().retain(|own| {
             let Progress::Ended(response) = &*own.progress.borrow() else { return true };
             let is_spoken_for = own.waiting_calls.load(Ordering::Relaxed) > 0 || answering == Some(&own.proposal.id);
             if is_spoken_for || finished.len() == MAX_FINISHED_PER_ANSWER {
@@ -107,7 +107,7 @@ impl OwnReviews {
     }
 
     fn forget(&self, id: &str) {
-        lock(&self.reviews).retain(|own| own.proposal.id != id);
+        self.reviews.lock().retain(|own| own.proposal.id != id);
     }
 }
 
@@ -156,7 +156,7 @@ impl Gate {
 
     /// Learns of outcomes that were stored since the last poll, so that no call acts on stale news.
     pub(super) async fn catch_up(&self) {
-        let open: Vec<_> = lock(&self.0.own_reviews.reviews).iter().filter(|own| !own.has_ended()).cloned().collect();
+        let open: Vec<_> = self.0.own_reviews.reviews.lock().iter().filter(|own| !own.has_ended()).cloned().collect();
         for own in open {
             if self.0.store.stage(&own.proposal.id).await == Ok(Stage::Ended) {
                 own.changed.notify_one();

@@ -1,7 +1,6 @@
 //! The evidence of a review, and the terms that its reviewer sets.
 
-use std::sync::{Mutex, PoisonError};
-
+use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use tokio::sync::OnceCell;
 
@@ -47,16 +46,16 @@ impl Review {
     /// Rolls the write back if the statements that [take a ceiling](crate::impact::StatementImpact::takes_ceiling)
     /// change more than this many rows between them.
     pub fn set_ceiling(&self, rows: Option<u64>) {
-        self.evidence.terms.lock().unwrap_or_else(PoisonError::into_inner).ceiling = rows;
+        self.evidence.terms.lock().ceiling = rows;
     }
 
     /// Lets the write run without keeping what an undo needs.
     pub fn forgo_undo(&self) {
-        self.evidence.terms.lock().unwrap_or_else(PoisonError::into_inner).without_undo = true;
+        self.evidence.terms.lock().without_undo = true;
     }
 
     /// What the reviewer has set so far.
     pub fn terms(&self) -> Terms {
-        *self.evidence.terms.lock().unwrap_or_else(PoisonError::into_inner)
+        *self.evidence.terms.lock()
     }
 }

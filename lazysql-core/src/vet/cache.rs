@@ -1,8 +1,10 @@
 //! Keeps facts for a few seconds, so that most calls ask the server nothing.
 
 use std::collections::{HashMap, HashSet};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
+
+use parking_lot::Mutex;
 
 use super::fact::{Fact, Key, Reference};
 use crate::catalog::CatalogQuery;
@@ -32,12 +34,8 @@ struct State {
 }
 
 impl Cache {
-    fn state(&self) -> MutexGuard<'_, State> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     pub fn clear(&self) {
-        let mut state = self.state();
+        let mut state = self.0.lock();
         *state = State { facts: HashMap::new(), generation: state.generation + 1 };
     }
 
@@ -73,7 +71,7 @@ impl Cache {
         let asked_at = Instant::now();
         let mut missing = Vec::new();
         let generation = {
-            let state = self.state();
+            let state = self.0.lock();
             for Reference { key: name, .. } in references {
                 match state.facts.get(name).filter(|(since, _)| asked_at.duration_since(*since) < FACT_LIFETIME) {
                     Some((_, facts)) if facts.is_empty() => {}
@@ -96,7 +94,7 @@ impl Cache {
             for definition in session.catalog(query).await?.definitions {
                 found.entry(definition.name.clone()).or_default().push(Fact::new(grammar, definition, database));
             }
-            let mut state = self.state();
+            let mut state = self.0.lock();
             if state.facts.len() + names.len() > MAX_NAMES {
                 state.facts.clear();
             }

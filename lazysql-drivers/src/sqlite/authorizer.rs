@@ -1,8 +1,9 @@
 //! What SQLite may compile. It is asked while a statement is prepared, which is when a PRAGMA takes effect.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
 use lazysql_core::driver::Access;
+use parking_lot::{Mutex, MutexGuard};
 use rusqlite::Connection;
 use rusqlite::hooks::{AuthAction, AuthContext, Authorization};
 
@@ -56,7 +57,7 @@ impl Authorizer {
     }
 
     pub fn seen(&self) -> MutexGuard<'_, Seen> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.0.lock()
     }
 }
 

@@ -1,7 +1,5 @@
 //! Parameters on their way in, and rows on their way out.
 
-use std::ops::Range;
-
 use lazysql_core::Value;
 use lazysql_core::driver::{Flow, RowSink};
 use rusqlite::Row;
@@ -35,10 +33,13 @@ fn exact_number(text: &str) -> Option<Bound> {
     (!real.is_nan() && digits(text) == digits(&format!("{real:e}"))).then_some(Bound::Real(real))
 }
 
+/// A text or a blob is its length: their bytes lie end to end.
 enum Cell {
-    Plain(Value<'static>),
-    Text(Range<usize>),
-    Blob(Range<usize>),
+    Null,
+    Integer(i64),
+    Real(f64),
+    Text(usize),
+    Blob(usize),
 }
 
 /// Rows packed to cross between threads, without an allocation for each cell.
@@ -55,13 +56,12 @@ impl Rows {
         for index in 0..self.width {
             let mut keep = |bytes: &[u8]| {
                 self.bytes.extend_from_slice(bytes);
-                self.bytes.len() - bytes.len()..self.bytes.len()
+                bytes.len()
             };
             self.cells.push(match row.get_ref(index)? {
-                ValueRef::Null => Cell::Plain(Value::Null),
-                ValueRef::Integer(n) => Cell::Plain(Value::Int(n)),
-                ValueRef::Real(x) if x.is_finite() => Cell::Plain(Value::Float(x)),
-                ValueRef::Real(x) => Cell::Plain(Value::Decimal(if x > 0.0 { "Inf" } else { "-Inf" }.into())),
+                ValueRef::Null => Cell::Null,
+                ValueRef::Integer(n) => Cell::Integer(n),
+                ValueRef::Real(x) => Cell::Real(x),
                 ValueRef::Text(text) => Cell::Text(keep(text)),
                 ValueRef::Blob(blob) => Cell::Blob(keep(blob)),
             });
@@ -75,15 +75,19 @@ impl Rows {
     }
 
     pub fn deliver(self, sink: &mut dyn RowSink) -> Flow {
-        let mut row = Vec::with_capacity(self.width);
+        let (mut row, mut rest) = (Vec::with_capacity(self.width), self.bytes.as_slice());
+        let mut take = |length| rest.split_off(..length).unwrap_or_default();
         for cell in self.cells {
             row.push(match cell {
-                Cell::Plain(value) => value,
-                Cell::Text(range) => {
-                    let bytes = &self.bytes[range];
+                Cell::Null => Value::Null,
+                Cell::Integer(n) => Value::Int(n),
+                Cell::Real(x) if x.is_finite() => Value::Float(x),
+                Cell::Real(x) => Value::Decimal(if x > 0.0 { "Inf" } else { "-Inf" }.into()),
+                Cell::Text(length) => {
+                    let bytes = take(length);
                     str::from_utf8(bytes).map_or(Value::Bytes(bytes.into()), |text| Value::Text(text.into()))
                 }
-                Cell::Blob(range) => Value::Bytes(self.bytes[range].into()),
+                Cell::Blob(length) => Value::Bytes(take(length).into()),
             });
             if row.len() == self.width {
                 if sink.row(&row) == Flow::Stop {

@@ -1,13 +1,14 @@
 //! The thread that owns a connection, and the ways to talk to it and stop it.
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::SeqCst};
-use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 use std::{mem, thread};
 
 use async_trait::async_trait;
 use lazysql_core::driver::{Access, Affected, Cancel, Flow, RowSink};
 use lazysql_core::{Code, Column, Error, Result};
+use parking_lot::Mutex;
 use rusqlite::{Connection, InterruptHandle, Row};
 use tokio::sync::{mpsc, oneshot};
 
@@ -34,7 +35,7 @@ pub(super) struct Brake {
 
 impl Brake {
     pub fn install(self: &Arc<Self>, connection: &mut Connection) -> rusqlite::Result<()> {
-        *self.interrupt.lock().unwrap_or_else(PoisonError::into_inner) = Some(connection.get_interrupt_handle());
+        *self.interrupt.lock() = Some(connection.get_interrupt_handle());
         // SQLite forgets an interrupt that comes just before a statement starts. The flag stays.
         let brake = Arc::clone(self);
         connection.progress_handler(4096, Some(move || brake.is_pulled()))?;
@@ -58,7 +59,7 @@ impl Brake {
 
     fn pull(&self) {
         self.is_pulled.store(true, SeqCst);
-        if let Some(handle) = &*self.interrupt.lock().unwrap_or_else(PoisonError::into_inner) {
+        if let Some(handle) = &*self.interrupt.lock() {
             handle.interrupt();
         }
     }

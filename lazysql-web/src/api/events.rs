@@ -1,6 +1,5 @@
 //! Tells a dialog, a JSON line at a time, which reviews and grants are open.
 
-use std::convert::Infallible;
 use std::time::Duration;
 
 use axum::body::Body;
@@ -9,11 +8,10 @@ use axum::routing::{delete, get};
 use axum::{Json, Router};
 use lazysql_core::review::Stage;
 use serde::Deserialize;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::{Api, Reply};
-
-const INTERVAL: Duration = Duration::from_millis(50);
+use crate::audience::{Feed, follow};
 
 pub(super) fn routes() -> Router<Api> {
     Router::new().route("/events", get(events)).route("/grants/{id}", delete(end_grant))
@@ -26,48 +24,30 @@ struct Listener {
     console: bool,
 }
 
-/// Counts as `dialogs` open dialogs until the page hangs up.
-struct Stream {
-    api: Api,
-    dialogs: usize,
-    sent: String,
-}
-
-impl Drop for Stream {
-    fn drop(&mut self) {
-        self.api.desk.dialogs.send_modify(|open| *open -= self.dialogs);
-    }
-}
-
 async fn events(State(api): State<Api>, Query(listener): Query<Listener>) -> Body {
-    let dialogs = usize::from(!listener.console);
-    api.desk.dialogs.send_modify(|open| *open += dialogs);
-    let stream = Stream { api, dialogs, sent: String::new() };
-    Body::from_stream(futures_util::stream::unfold(stream, async |mut stream| {
-        loop {
-            let line = snapshot(&stream.api).await;
-            if line != stream.sent {
-                stream.sent.clone_from(&line);
-                return Some((Ok::<_, Infallible>(line), stream));
-            }
-            tokio::time::sleep(INTERVAL).await;
-        }
-    }))
+    let presence = (!listener.console).then(|| api.desk.dialogs.join());
+    follow(OpenReviews(api), presence)
 }
 
-async fn snapshot(api: &Api) -> String {
-    let reviews = api.desk.stages().await.into_iter().map(|(seat, stage)| {
-        let review = seat.current();
-        json!({
-            "id": seat.id(),
-            "connection": review.proposal().connection,
-            "kind": review.proposal().statements.first().map(|statement| &statement.kind),
-            "queued": seat.is_queued,
-            "running": (stage == Stage::Running).then(|| review.running_statement()),
-            "revision": seat.revision,
-        })
-    });
-    format!("{}\n", json!({"reviews": reviews.collect::<Vec<_>>(), "grants": api.gate.grants()}))
+struct OpenReviews(Api);
+
+impl Feed for OpenReviews {
+    const INTERVAL: Duration = Duration::from_millis(50);
+
+    async fn snapshot(&mut self) -> Value {
+        let reviews = self.0.desk.stages().await.into_iter().map(|(seat, stage)| {
+            let review = seat.current();
+            json!({
+                "id": seat.id(),
+                "connection": review.proposal().connection,
+                "kind": review.proposal().statements.first().map(|statement| &statement.kind),
+                "queued": seat.is_queued,
+                "running": (stage == Stage::Running).then(|| review.running_statement()),
+                "revision": seat.revision,
+            })
+        });
+        json!({"reviews": reviews.collect::<Vec<_>>(), "grants": self.0.gate.grants()})
+    }
 }
 
 async fn end_grant(State(api): State<Api>, Path(id): Path<String>) -> Reply {

@@ -146,8 +146,7 @@ impl Draft {
     fn connection(self, connections: &Connections) -> Result<Connection> {
         if self.in_catalog {
             let config = connections.config()?;
-            let first = config.entries().find(|it| it.name == self.name).and_then(|it| it.names().into_iter().next());
-            return config.select(Some(&first.unwrap_or(self.name)), false, connections.registry());
+            return config.select(Some(&config.first_name(&self.name)), false, connections.registry());
         }
         let (is_new, (name, changes)) = (self.is_new, self.changes(connections)?);
         connections.preview(&name, &changes, is_new)

@@ -1,7 +1,6 @@
 //! What waits for the human: proposals, and agents' requests to change a connection.
 
 use std::collections::HashMap;
-use std::convert::Infallible;
 use std::time::Duration;
 
 use axum::extract::State;
@@ -16,8 +15,7 @@ use serde_json::{Value, json};
 
 use super::Console;
 use crate::api::{Body, Reply, SOURCE};
-
-const INTERVAL: Duration = Duration::from_millis(500);
+use crate::audience::{Feed, follow};
 
 pub(super) fn routes() -> Router<Console> {
     Router::new()
@@ -26,38 +24,27 @@ pub(super) fn routes() -> Router<Console> {
         .route("/requests/refuse", post(refuse))
 }
 
-/// Counts as a console in view until the page hangs up.
-struct Stream {
+struct Inbox {
     console: Console,
     /// Each review that has been looked at, with its summary while it may still belong here.
     known: HashMap<String, Option<(jiff::Timestamp, Value)>>,
-    sent: String,
 }
 
-impl Drop for Stream {
-    fn drop(&mut self) {
-        self.console.pages.send_modify(|open| *open -= 1);
+async fn inbox(State(console): State<Console>) -> axum::body::Body {
+    let presence = console.audience.join();
+    follow(Inbox { console, known: HashMap::new() }, Some(presence))
+}
+
+impl Feed for Inbox {
+    const INTERVAL: Duration = Duration::from_millis(500);
+
+    async fn snapshot(&mut self) -> Value {
+        self.contents().await.unwrap_or_else(|error| json!({"problem": error}))
     }
 }
 
-/// A JSON line now, and another at each change.
-async fn inbox(State(console): State<Console>) -> axum::body::Body {
-    console.pages.send_modify(|open| *open += 1);
-    let stream = Stream { console, known: HashMap::new(), sent: String::new() };
-    axum::body::Body::from_stream(futures_util::stream::unfold(stream, async |mut stream| {
-        loop {
-            let line = format!("{}\n", stream.snapshot().await.unwrap_or_else(|error| json!({"problem": error})));
-            if line != stream.sent {
-                stream.sent.clone_from(&line);
-                return Some((Ok::<_, Infallible>(line), stream));
-            }
-            tokio::time::sleep(INTERVAL).await;
-        }
-    }))
-}
-
-impl Stream {
-    async fn snapshot(&mut self) -> Result<Value> {
+impl Inbox {
+    async fn contents(&mut self) -> Result<Value> {
         let (gate, mut proposals) = (&self.console.gate, Vec::new());
         for id in gate.review_ids().await? {
             let known = self.known.get(&id);

@@ -15,9 +15,10 @@ use lazysql_connections::Connections;
 use lazysql_core::config::Environment;
 use lazysql_core::gate::Gate;
 use lazysql_core::{Code, Error, Result};
-use tokio::sync::{Mutex, watch};
+use tokio::sync::watch;
 
 use super::Reply;
+use crate::audience::Audience;
 use crate::preferences::Preferences;
 
 pub(crate) type Console = Arc<Parts>;
@@ -27,9 +28,7 @@ pub(crate) struct Parts {
     connections: Connections,
     environment: Environment,
     data_dir: PathBuf,
-    /// How many consoles are in view.
-    pub(crate) pages: watch::Sender<usize>,
-    pub(crate) opening: Mutex<()>,
+    pub(crate) audience: Audience,
     /// Carries the name of a call that its page wants stopped.
     cancels: watch::Sender<String>,
 }
@@ -42,8 +41,7 @@ impl Parts {
             connections,
             environment,
             data_dir,
-            pages: Default::default(),
-            opening: Mutex::default(),
+            audience: Audience::default(),
             cancels: Default::default(),
         }))
     }

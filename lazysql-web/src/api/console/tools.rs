@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use axum::extract::State;
 use axum::routing::{get, post};
 use axum::{Json, Router};
-use lazysql_core::config_edit::{Access, Host, Mode, Registrar, Registration, Scope, Tool};
+use lazysql_core::Result;
+use lazysql_core::config_edit::{Access, Attempt, Host, Mode, Registrar, Registration, Scope, Tool};
 use lazysql_core::driver::form::absolute;
-use lazysql_core::{Code, Result};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -84,17 +84,13 @@ async fn set(State(console): State<Console>, Body(wish): Body<Wish>) -> Reply {
             return Ok(json!({"changes": registrar.unregister(tool, &scope, Mode::Write)?}));
         };
         let launch = console.connections.launch(&Host::from_process(), &scope, connections.as_deref(), read_only)?;
-        match registrar.register(tool, &scope, &launch, Mode::Write) {
-            Err(error) if matches!(error.code, Code::InvalidConfig | Code::Storage) => {
-                Ok(json!({"problem": error, "snippet": registrar.snippet(tool, &launch)?}))
+        Ok(match registrar.attempt(tool, &scope, &launch, Mode::Write)? {
+            Attempt::ByHand { problem, snippet } => json!({"problem": problem, "snippet": snippet}),
+            Attempt::Done { changes, narrower, caveats } => {
+                let narrower = narrower.as_ref().map(Access::to_string);
+                json!({"changes": changes, "next": tool.next_step(&scope), "narrower": narrower, "caveats": caveats})
             }
-            Err(error) => Err(error),
-            Ok(changes) => {
-                let mut previous = changes.iter().filter_map(|change| change.previous.as_ref());
-                let narrower = previous.find(|old| launch.access.exceeds(old)).map(Access::to_string);
-                Ok(json!({"changes": changes, "next": tool.next_step(&scope), "narrower": narrower}))
-            }
-        }
+        })
     });
     done.await.map(Json)
 }

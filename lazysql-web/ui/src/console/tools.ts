@@ -32,6 +32,7 @@ interface Done {
   changes?: { file: string; backup: string | null }[];
   next?: string;
   narrower?: string | null;
+  caveats?: string[];
   problem?: Failure;
   snippet?: string;
 }
@@ -112,10 +113,10 @@ export class ToolsPage implements Page {
   }
 
   async #set({ workspace }: Scope, { tool, title }: Tool, access: Access | null): Promise<void> {
-    const { changes = [], next, narrower, problem, snippet = "" } = await call<Done>("POST", "/tools/set", { tool, workspace, access });
+    const { changes = [], next, narrower, caveats = [], problem, snippet = "" } = await call<Done>("POST", "/tools/set", { tool, workspace, access });
     const backups = changes.map(({ backup }) => backup && `The original file is kept as ${backup}.`);
     const paste: Child = [h("div.row", {}, h("p", {}, "The file wasn't touched. Merge this into it yourself:"), copyButton("Copy snippet", () => snippet)), h("pre", {}, snippet)];
-    fill(this.#outlet, problem ? [errorBox(problem), paste] : notice("good", `lazysql is ${access ? "on" : "off"} in ${title}. ${next ?? ""}`, narrower && `That allows more than before (${narrower}).`, ...backups));
+    fill(this.#outlet, problem ? [errorBox(problem), paste] : notice("good", `lazysql is ${access ? "on" : "off"} in ${title}. ${next ?? ""}`, narrower && `That allows more than before (${narrower}).`, ...caveats, ...backups));
     this.show();
   }
 }

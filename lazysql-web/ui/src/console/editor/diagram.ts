@@ -2,7 +2,7 @@
 
 import { Graph, layout } from "@dagrejs/dagre";
 import { keysOf, titleOf, type DbObject } from "../../catalog";
-import { count, h, type Child } from "../../dom";
+import { count, grouped, h, type Child } from "../../dom";
 import { emptyState } from "../widgets";
 
 /** More can't be taken in at a glance, so a larger schema is drawn around one table. */
@@ -102,6 +102,6 @@ export function diagramView(objects: DbObject[], chosen: DbObject | null, choose
   const head = svg("marker", { id: "arrow", viewBox: "0 0 8 8", refX: "8", refY: "4", markerWidth: "6", markerHeight: "6", orient: "auto" }, svg("path", { d: "M0 0L8 4L0 8z" }));
   const { width, height } = graph.graph();
   const canvas = h("div.diagram", {}, svg("svg", { width: String(width), height: String(height), "aria-hidden": "true" }, head, ...arrows), boxes);
-  const part = tables.length < all.length && tables[0] && `These are the ${count(tables.length, "table")} nearest to ${titleOf(tables[0])}, of ${all.length.toLocaleString("en")}. Choose another to move there.`;
+  const part = tables.length < all.length && tables[0] && `These are the ${count(tables.length, "table")} nearest to ${titleOf(tables[0])}, of ${grouped(all.length)}. Choose another to move there.`;
   return [part && h("p.muted.remark", {}, part), canvas];
 }

@@ -5,7 +5,7 @@ import { call, send } from "../../api";
 import { partsOf, type DbObject } from "../../catalog";
 import { outcomeView } from "../../dialog/outcome";
 import type { Review } from "../../dialog/types";
-import { count, fill, h, type Child } from "../../dom";
+import { count, fill, grouped, h, type Child } from "../../dom";
 import { Editor } from "../../editor";
 import { saveFile } from "../../shell";
 import type { Inbox } from "../inbox";
@@ -138,7 +138,7 @@ export class EditorPage implements Page {
       const began = performance.now();
       this.#shown = null;
       const answer = await call<Answer>("POST", "/editor/run", { ...typed, call: name, offset, maxRows: Number(this.#maxRows.value) });
-      const time = `${Math.round(performance.now() - began).toLocaleString("en")} ms`;
+      const time = `${grouped(Math.round(performance.now() - began))} ms`;
       if (answer.status === "pending_review" && answer.reviewId) return this.#review(answer.reviewId, pane);
       const shown = answer.rows?.length ?? 0;
       const next = h("button.link", { onclick: () => this.#run(typed, offset + shown) }, "Next rows");

@@ -2,7 +2,7 @@
 
 import type { Answer } from "../../answer";
 import { call } from "../../api";
-import { count, fill, h, type Child } from "../../dom";
+import { count, fill, grouped, h, type Child } from "../../dom";
 import { resultsView } from "../results";
 import { showReview } from "../review";
 import { action, copyButton, facts, views } from "../widgets";
@@ -76,7 +76,7 @@ export function entryView(event: LogEvent, onChange: () => void, close: () => vo
       ["Review", reviewId && h("code", {}, reviewId)],
       ["Decided by", event.decidedBy],
       ["Took", event.durationMs !== undefined && `${event.durationMs.toFixed(1)} ms`],
-      ["Rows", rowCount !== undefined && rowCount.toLocaleString("en")],
+      ["Rows", rowCount !== undefined && grouped(rowCount)],
     ]),
     section("SQL", event.sql, "Copy SQL"),
     section("SQL before the reviewer's edit", event.originalSql, "Copy original"),
