@@ -75,6 +75,7 @@ macro_rules! schema_suite {
             a_missing_table_is_an_error_with_the_nearest_names,
             odd_names_and_comments_forge_no_lines,
             a_search_finds_a_column_by_its_comment,
+            a_search_shows_a_table_as_the_map_does,
             an_outside_change_shows_at_the_next_call,
             a_large_schema_steps_down_to_names_and_pages,
             a_wide_table_comes_in_pages,

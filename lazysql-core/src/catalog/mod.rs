@@ -8,12 +8,14 @@ mod column;
 mod keys;
 mod name;
 mod object;
+mod words;
 
 pub use assembler::Assembler;
 pub use column::{Column, Generated, Identity};
 pub use keys::{Action, Check, ForeignKey, Index, IndexPart};
 pub use name::Name;
 pub use object::{Event, Object, ObjectKind, Partition, Timing, Trigger};
+pub use words::Words;
 
 use crate::vet::Definition;
 
@@ -46,6 +48,8 @@ pub enum CatalogQuery {
         tables: Vec<Name>,
         /// Whether a sketch of every object needs their columns.
         with_columns: bool,
+        /// For a search: only objects and columns whose name or comment these may match need more than that.
+        words: Option<Words>,
     },
     /// The one table or view that this name means in a statement, or nothing. It has every part but its definition.
     Relation(Name),

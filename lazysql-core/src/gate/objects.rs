@@ -17,6 +17,7 @@ use crate::text;
 
 /// For more tables than this, listing the whole schema is quicker than reading each.
 const MAX_SKETCHED: usize = 300;
+const MAX_SUGGESTED: usize = 1_000;
 
 impl Gate {
     /// The schema map, a search of it, or one object's description, as a logged answer. Nothing is cached.
@@ -94,8 +95,9 @@ async fn described(lookup: Lookup<'_>, request: &ObjectsRequest, name: &str, max
 
 /// The map, or a search of it. From a sketch, only the tables that get a line are then read in full.
 async fn mapped(lookup: Lookup<'_>, request: &ObjectsRequest, max_chars: usize) -> Result<String> {
+    let words = request.words().and_then(search::words);
     let sketch = |tables, with_columns| {
-        lookup.ask(CatalogQuery::Sketch { schema: request.schema.clone(), tables, with_columns })
+        lookup.ask(CatalogQuery::Sketch { schema: request.schema.clone(), tables, with_columns, words: words.clone() })
     };
     let present = |all: &[Object], version: &str| {
         Selection::of(all, request).text(Map::new(Speller(lookup.dialect), all), version, request, max_chars)
@@ -111,7 +113,9 @@ async fn mapped(lookup: Lookup<'_>, request: &ObjectsRequest, max_chars: usize) 
         }
     }
     let (mut all, version) = sketch(Vec::new(), true).await?;
-    if !all.is_empty() {
+    // A search that finds nothing suggests names, and those of columns too where they are quickly read.
+    let wants_names = words.is_some() && all.len() <= MAX_SUGGESTED && Selection::of(&all, request).total == 0;
+    if !all.is_empty() && !wants_names {
         sort(&mut all);
         let (text, tables) = present(&all, &version);
         if tables.is_empty() {

@@ -1,6 +1,6 @@
 //! Finds objects by the words in their names, their columns' names and their comments.
 
-use crate::catalog::Object;
+use crate::catalog::{Object, Words};
 
 const MAX_TERMS: usize = 12;
 
@@ -30,13 +30,17 @@ impl Term {
         words.map(term).filter(|term| !term.0.is_empty()).take(MAX_TERMS).collect()
     }
 
+    /// What any text that it matches holds. `invoices` finds `invoice`.
+    fn stem(&self) -> &str {
+        let first = self.0.first().map_or("", String::as_str);
+        first.strip_suffix('s').filter(|stem| stem.len() > 3 && self.0.len() == 1).unwrap_or(first)
+    }
+
     fn grade(&self, text: &str, folded: &str) -> f64 {
         let [first, rest @ ..] = self.0.as_slice() else { return 0.0 };
         let follows =
             |from: usize| rest.iter().try_fold(from, |at, piece| Some(at + folded[at..].find(piece)? + piece.len()));
-        // `invoices` finds `invoice`.
-        let singular = first.strip_suffix('s').filter(|stem| stem.len() > 3 && rest.is_empty());
-        let stem = singular.unwrap_or(first);
+        let stem = self.stem();
         if !folded.contains(stem) {
             return 0.0;
         }
@@ -91,6 +95,11 @@ fn places(object: &Object, terms: &[Term]) -> Vec<Place> {
 
 pub(super) fn has_words(filter: &str) -> bool {
     !Term::all(filter).is_empty()
+}
+
+/// What a driver can leave the rest of a schema out by.
+pub(crate) fn words(filter: &str) -> Option<Words> {
+    Words::of(Term::all(filter).iter().map(Term::stem))
 }
 
 /// The objects that match any word, best first. A rare word counts for more than a common one, and words that stand

@@ -18,8 +18,8 @@ impl MySqlSession {
             CatalogQuery::DefinitionsIn(..) | CatalogQuery::Implied(_) => Ok(Catalog::default()),
             CatalogQuery::SafeToCall(names) => self.safe_to_call(names).await,
             CatalogQuery::Objects { schema, depth } => self.objects(schema.as_deref(), depth).await.map(Catalog::from),
-            CatalogQuery::Sketch { schema, tables, with_columns } => {
-                self.sketch(schema.as_deref(), &tables, with_columns).await.map(Catalog::from)
+            CatalogQuery::Sketch { schema, tables, with_columns, words } => {
+                self.sketch(schema.as_deref(), &tables, with_columns, words).await.map(Catalog::from)
             }
             CatalogQuery::Relation(name) => self.relation(&name).await.map(Catalog::from),
             CatalogQuery::Named(name) => self.named(&name).await.map(Catalog::from),

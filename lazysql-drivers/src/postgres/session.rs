@@ -1,5 +1,6 @@
 //! One connection, as the gate sees it.
 
+use std::collections::HashSet;
 use std::time::Duration;
 
 use async_trait::async_trait;
@@ -24,8 +25,8 @@ pub(super) struct PostgresSession {
     pub types: TypeNames,
     /// Whether a cancel request may be on its way.
     pub cancel_pending: bool,
-    /// Whether the server keeps the plan for looking up one table.
-    pub has_lookup_plan: bool,
+    /// The plans for looking up one table that the server keeps.
+    pub lookup_plans: HashSet<&'static str>,
     /// The deadline that the last read left on the session, along with the plan for a read's aftermath.
     pub primed_for: Option<Duration>,
     pub pins: Pins,
@@ -40,7 +41,7 @@ impl PostgresSession {
             canceller,
             types: TypeNames::default(),
             cancel_pending: false,
-            has_lookup_plan: false,
+            lookup_plans: HashSet::new(),
             primed_for: None,
             pins,
             is_encrypted,
@@ -96,6 +97,9 @@ impl Session for PostgresSession {
             CatalogQuery::Objects { schema, depth } => self.objects(schema.as_deref(), depth).await.map(Catalog::from),
             CatalogQuery::Sketch { schema, with_columns: false, .. } => {
                 self.objects(schema.as_deref(), Depth::Names).await.map(Catalog::from)
+            }
+            CatalogQuery::Sketch { schema, tables, words: Some(words), .. } if tables.is_empty() => {
+                self.matching(schema.as_deref(), &words).await.map(Catalog::from)
             }
             CatalogQuery::Sketch { .. } => Ok(Catalog::default()),
             CatalogQuery::Relation(name) => self.relation(&name).await.map(Catalog::from),

@@ -19,6 +19,9 @@ impl SqliteSession {
             CatalogQuery::Sketch { schema, with_columns: false, .. } => {
                 self.objects(schema.as_deref(), Depth::Names).await.map(Catalog::from)
             }
+            CatalogQuery::Sketch { schema, tables, words: Some(words), .. } if tables.is_empty() => {
+                self.matching(schema.as_deref(), words).await.map(Catalog::from)
+            }
             CatalogQuery::Sketch { .. } => Ok(Catalog::default()),
             CatalogQuery::Relation(name) => self.relation(&name).await.map(Catalog::from),
             CatalogQuery::Named(name) => self.named(&name).await.map(Catalog::from),

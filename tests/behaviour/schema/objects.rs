@@ -102,6 +102,19 @@ pub async fn a_search_finds_a_column_by_its_comment<E: Shop>(db: &Db<E>) {
     contains(&db.objects(ask(|request| request.filter = Some("emial".into()))).await, &["did you mean email?"]);
 }
 
+pub async fn a_search_shows_a_table_as_the_map_does<E: Shop>(db: &Db<E>) {
+    db.direct("CREATE TABLE depot (code int PRIMARY KEY)").await;
+    db.direct("CREATE TABLE crate (weight int, größe int, home int, FOREIGN KEY (home) REFERENCES depot (code))").await;
+    db.direct("CREATE VIEW everything AS SELECT * FROM crate").await;
+    let map = db.objects(ask(|_| {})).await;
+    for filter in ["WEIGHTS", "GRÖß", "öß", "we*ght nothing", "(weight|", "crate weight"] {
+        let found = db.objects(ask(|request| request.filter = Some(filter.into()))).await;
+        let lines: Vec<_> = found.lines().skip(1).collect();
+        assert_eq!(lines.len(), if filter.starts_with('(') { 0 } else { 2 }, "{filter}: {found}");
+        assert!(lines.iter().all(|line| map.lines().any(|whole| whole == *line)), "{found}\n{map}");
+    }
+}
+
 pub async fn an_outside_change_shows_at_the_next_call<E: Shop>(db: &Db<E>) {
     assert_eq!(db.object("items").await.columns.len(), 3);
     assert!(!db.objects(ask(|_| {})).await.contains("fresh"));

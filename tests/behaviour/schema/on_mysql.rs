@@ -74,5 +74,11 @@ async fn among_very_many_tables_a_match_still_has_its_keys() {
     db.direct("CREATE TABLE sale (item int, FOREIGN KEY (item) REFERENCES items (id)) COMMENT 'turnover'").await;
     let found = db.objects(ask(|request| request.filter = Some("turnover".into()))).await;
     contains(&found, &["1003 tables; 1 matching", "item int? >items(id)"]);
+    db.direct("CREATE TABLE toll (id int, VATRate int, due int COMMENT 'The Deadline', \u{212a}ilos int)").await;
+    for filter in ["vat", "DEADLINES", "kilos"] {
+        let found = db.objects(ask(|request| request.filter = Some(filter.into()))).await;
+        contains(&found, &["; 1 matching", "id int?, VATRate int?, due int?"]);
+    }
+    db.direct("DROP TABLE toll").await;
     contains(&db.objects(ask(|_| {})).await, &["1003 tables. Too large for columns", "part_999 sale"]);
 }

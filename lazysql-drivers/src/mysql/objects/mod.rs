@@ -7,7 +7,7 @@ mod batch;
 mod ddl;
 
 use lazysql_core::Result;
-use lazysql_core::catalog::{Assembler, Depth, Name, Object, ObjectKind};
+use lazysql_core::catalog::{Assembler, Depth, Name, Object, ObjectKind, Words};
 use lazysql_core::dialect::MySql;
 
 use self::batch::Rows;
@@ -20,6 +20,7 @@ const COLUMN_OUTLINES: &str = include_str!("column_outlines.sql");
 const ROUTINES: &str = include_str!("routines.sql");
 const INDEXES: &str = include_str!("indexes.sql");
 const FOREIGN_KEYS: &str = include_str!("foreign_keys.sql");
+const MATCHING: &str = include_str!("matching.sql");
 
 /// Past this many, tables no longer stay open in a default server's cache.
 const MANY_TABLES: u32 = 1_000;
@@ -86,13 +87,21 @@ impl MySqlSession {
     }
 
     /// The server opens each table for its rows and again for each kind of key, but not for its columns.
-    pub async fn sketch(&mut self, schema: Option<&str>, tables: &[Name], with_columns: bool) -> Result<Vec<Object>> {
+    pub async fn sketch(
+        &mut self,
+        schema: Option<&str>,
+        tables: &[Name],
+        with_columns: bool,
+        words: Option<Words>,
+    ) -> Result<Vec<Object>> {
         let mut queries: Vec<_> = tables.iter().flat_map(|table| outlines(&Scope::of(table), Depth::Columns)).collect();
         if tables.is_empty() {
             let scope = self.listing(schema);
             let counted = self.run_all(&[scope.fill(include_str!("count.sql"))], &[]).await?;
             if counted.first().and_then(|rows| batch::cell(rows, 0)?.parse().ok()) > Some(MANY_TABLES) {
-                let parts = [NAMES, ROUTINES].into_iter().chain(with_columns.then_some(COLUMN_OUTLINES));
+                let matching = words.map(|words| format!("{MATCHING} {}", text(&words.pattern()))).unwrap_or_default();
+                let columns = format!("{COLUMN_OUTLINES} {matching}");
+                let parts = [NAMES, ROUTINES].into_iter().chain(with_columns.then_some(columns.as_str()));
                 queries.extend(parts.map(|sql| scope.fill(sql)));
             }
         }

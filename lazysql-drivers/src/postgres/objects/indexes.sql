@@ -15,4 +15,6 @@ CROSS JOIN LATERAL (
   SELECT n AS attnum,
          (SELECT attname FROM pg_catalog.pg_attribute WHERE attrelid = r.oid AND attnum = i.indkey[n - 1]) AS name
   FROM pg_catalog.generate_series(1, i.indnatts::pg_catalog.int4) n
+  -- Or the name would be looked up again at each use.
+  OFFSET 0
 ) a

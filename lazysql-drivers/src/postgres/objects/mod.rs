@@ -4,7 +4,7 @@
 
 use std::time::Duration;
 
-use lazysql_core::catalog::{Assembler, Depth, Name, Object, ObjectKind};
+use lazysql_core::catalog::{Assembler, Depth, Name, Object, ObjectKind, Words};
 use lazysql_core::dialect::Postgres;
 use lazysql_core::{Result, Value};
 
@@ -13,8 +13,16 @@ use super::session::PostgresSession;
 
 const DEADLINE: Duration = Duration::from_secs(60);
 
-const LOOKUP: &str = "lazysql_relation";
+/// A statement that describes one table.
+#[derive(Clone, Copy)]
+enum Lookup {
+    /// Without the parts for partitioned and foreign tables. Setting those up takes a fifth of the time, even unused.
+    Ordinary,
+    Whole,
+}
 
+const LISTED: &str = include_str!("listed.sql");
+const RELATION: &str = include_str!("relation.sql");
 const RELATIONS: &str = include_str!("relations.sql");
 const PARTITIONS: &str = include_str!("partitions.sql");
 const OTHERS: &str = include_str!("others.sql");
@@ -24,11 +32,29 @@ fn foreign_keys(part: &str, end: &str) -> String {
     include_str!("foreign_keys.sql").replace("{part}", part).replace("{end}", end)
 }
 
-fn every_part() -> String {
-    let own = foreign_keys("foreign_key", "conrelid");
-    let others = foreign_keys("referenced_by", "confrelid") + include_str!("referrers.sql");
-    let (columns, details) = (include_str!("columns.sql"), include_str!("details.sql"));
-    union(&[RELATIONS, PARTITIONS, include_str!("servers.sql"), columns, INDEXES, &own, &others, details])
+impl Lookup {
+    fn plan(self) -> &'static str {
+        match self {
+            Self::Ordinary => "lazysql_table",
+            Self::Whole => "lazysql_relation",
+        }
+    }
+
+    fn parts(self) -> String {
+        let own = foreign_keys("foreign_key", "conrelid");
+        let others = foreign_keys("referenced_by", "confrelid") + include_str!("referrers.sql");
+        let mut parts =
+            vec![RELATIONS, include_str!("columns.sql"), INDEXES, &own, &others, include_str!("details.sql")];
+        if matches!(self, Self::Whole) {
+            parts.extend([PARTITIONS, include_str!("servers.sql"), include_str!("partition_tree.sql")]);
+        }
+        union(&parts)
+    }
+}
+
+fn outlines(depth: Depth) -> String {
+    let indexes = format!("{INDEXES} WHERE i.indisunique OR {}\n", depth == Depth::Indexes);
+    union(&[PARTITIONS, include_str!("column_outlines.sql"), &indexes, &foreign_keys("foreign_key", "conrelid")])
 }
 
 fn union(parts: &[&str]) -> String {
@@ -37,28 +63,41 @@ fn union(parts: &[&str]) -> String {
 
 impl PostgresSession {
     pub async fn objects(&mut self, schema: Option<&str>, depth: Depth) -> Result<Vec<Object>> {
-        let keys = foreign_keys("foreign_key", "conrelid");
-        let indexes = format!("{INDEXES} WHERE i.indisunique OR {}\n", depth == Depth::Indexes);
-        let parts = [RELATIONS, OTHERS, PARTITIONS, include_str!("column_outlines.sql"), &indexes, &keys];
+        let outlines = outlines(depth);
+        let parts = [RELATIONS, OTHERS, &outlines];
         let parts = if depth == Depth::Names { &parts[..2] } else { &parts };
-        self.ask(include_str!("listed.sql"), &union(parts), &[schema.unwrap_or_default()]).await
+        self.ask(LISTED, &union(parts), &[schema.unwrap_or_default()]).await
     }
 
-    /// Planning this takes ten times as long as running it, so the plan is kept where no pooler shares the session.
+    /// Every object's name, and the outlines of those that a search may show.
+    pub async fn matching(&mut self, schema: Option<&str>, words: &Words) -> Result<Vec<Object>> {
+        let outlines = include_str!("matching.sql").replace("{parts}", &outlines(Depth::Columns));
+        let params = [schema.unwrap_or_default(), &words.pattern()];
+        self.ask(LISTED, &union(&[RELATIONS, OTHERS, &outlines]), &params).await
+    }
+
+    /// One round trip, and a second for a partitioned or foreign table.
     pub async fn relation(&mut self, name: &Name) -> Result<Vec<Object>> {
-        let (pick, name) = (include_str!("relation.sql"), name.quoted(&Postgres));
+        let name = name.quoted(&Postgres);
         if self.pins.is_pooled {
-            return self.ask(pick, &every_part(), &[&name]).await;
+            return self.ask(RELATION, &Lookup::Whole.parts(), &[&name]).await;
         }
         let name = Value::Text(name.into());
+        let found = self.look_up(Lookup::Ordinary, &name).await?;
+        let has_more = |table: &Object| table.partition_key.is_some() || table.kind == ObjectKind::ForeignTable;
+        if found.iter().any(has_more) { self.look_up(Lookup::Whole, &name).await } else { Ok(found) }
+    }
+
+    /// Planning takes ten times as long as running, so the session keeps the plan. Behind a pooler it can't.
+    async fn look_up(&mut self, lookup: Lookup, name: &Value<'static>) -> Result<Vec<Object>> {
         loop {
             let mut request = self.begin_lookup()?.commands(["SET LOCAL plan_cache_mode = force_generic_plan"])?;
-            let had_plan = self.has_lookup_plan;
+            let had_plan = self.lookup_plans.remove(lookup.plan());
             if !had_plan {
-                request = request.prepare(LOOKUP, &format!("{pick}{}", every_part()))?;
+                request = request.prepare(lookup.plan(), &format!("{RELATION}{}", lookup.parts()))?;
             }
-            let found = self.assemble(request.execute(LOOKUP, &[Some(&name)])?).await;
-            self.has_lookup_plan = found.is_ok();
+            let found = self.assemble(request.execute(lookup.plan(), &[Some(name)])?).await;
+            self.lookup_plans.extend(found.is_ok().then(|| lookup.plan()));
             // A user's function can deallocate it.
             if !had_plan || !found.as_ref().is_err_and(|error| error.sql.sqlstate.as_deref() == Some("26000")) {
                 return found;
@@ -67,7 +106,7 @@ impl PostgresSession {
     }
 
     pub async fn named(&mut self, name: &Name) -> Result<Vec<Object>> {
-        let parts = union(&[&every_part(), OTHERS, include_str!("ddl.sql")]);
+        let parts = union(&[&Lookup::Whole.parts(), OTHERS, include_str!("ddl.sql")]);
         let params = [name.schema.as_deref().unwrap_or_default(), &name.name];
         let mut objects = self.ask(include_str!("named.sql"), &parts, &params).await?;
         for object in objects.iter_mut().filter(|object| object.definition.is_none()) {

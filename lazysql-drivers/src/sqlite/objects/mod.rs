@@ -4,10 +4,10 @@ mod ddl;
 mod parts;
 mod rows;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use lazysql_core::Result;
-use lazysql_core::catalog::{Depth, Name, Object, ObjectKind};
+use lazysql_core::catalog::{Depth, Name, Object, ObjectKind, Words};
 use lazysql_core::driver::Affected;
 use rusqlite::Row;
 
@@ -30,7 +30,12 @@ fn text(row: &Row<'_>, column: usize) -> rusqlite::Result<Option<String>> {
 
 impl SqliteSession {
     pub async fn objects(&mut self, schema: Option<&str>, depth: Depth) -> Result<Vec<Object>> {
-        self.find(schema, None, depth).await
+        self.ask(schema, move |database| find(database, None, depth, None)).await
+    }
+
+    /// Every object's name, and the outlines of those that a search may show.
+    pub async fn matching(&mut self, schema: Option<&str>, words: Words) -> Result<Vec<Object>> {
+        self.ask(schema, move |database| find(database, None, Depth::Columns, Some(&words))).await
     }
 
     pub async fn relation(&mut self, name: &Name) -> Result<Vec<Object>> {
@@ -38,10 +43,15 @@ impl SqliteSession {
     }
 
     pub async fn named(&mut self, name: &Name) -> Result<Vec<Object>> {
-        self.find(name.schema.as_deref(), Some(name.name.clone()), Depth::Indexes).await
+        let own = name.name.clone();
+        self.ask(name.schema.as_deref(), move |database| find(database, Some(&own), Depth::Indexes, None)).await
     }
 
-    async fn find(&mut self, schema: Option<&str>, name: Option<String>, depth: Depth) -> Result<Vec<Object>> {
+    async fn ask(
+        &mut self,
+        schema: Option<&str>,
+        find: impl FnOnce(&Database) -> rusqlite::Result<Vec<Object>> + Send + 'static,
+    ) -> Result<Vec<Object>> {
         if schema.is_some_and(|schema| !schema.eq_ignore_ascii_case(SCHEMA)) {
             return Ok(Vec::new());
         }
@@ -50,7 +60,7 @@ impl SqliteSession {
             database.reopen_if_changed()?;
             database.brake.wait_at_most(LOCK_PATIENCE);
             *database.authorizer.seen() = Seen::default();
-            let found = find(database, name.as_deref(), depth).map_err(|cause| database.error(&cause));
+            let found = find(database).map_err(|cause| database.error(&cause));
             let _ = reply.send(database.check_read().and(found)?);
             Ok(Affected::default())
         };
@@ -59,10 +69,10 @@ impl SqliteSession {
     }
 }
 
-fn find(database: &Database, name: Option<&str>, depth: Depth) -> rusqlite::Result<Vec<Object>> {
+fn find(database: &Database, name: Option<&str>, depth: Depth, words: Option<&Words>) -> rusqlite::Result<Vec<Object>> {
     let connection = &database.connection;
     // A statement that hasn't finished keeps the lock, so that every part comes from one state of the file.
-    let mut lock = connection.prepare("SELECT 1 FROM main.sqlite_schema")?;
+    let mut lock = connection.prepare_cached("SELECT 1 FROM main.sqlite_schema")?;
     let mut locked = lock.query([])?;
     locked.next()?;
 
@@ -77,30 +87,45 @@ fn find(database: &Database, name: Option<&str>, depth: Depth) -> rusqlite::Resu
             ..Object::default()
         })
     };
-    let mut objects: Vec<_> =
-        connection.prepare(include_str!("listed.sql"))?.query_map([name], outline)?.collect::<Result<_, _>>()?;
+    let mut listed = connection.prepare_cached(include_str!("listed.sql"))?;
+    // Names are unique in any letter case, so the search for one ends where it finds it.
+    let most = if name.is_some() { 1 } else { usize::MAX };
+    let mut objects: Vec<_> = listed.query_map([name], outline)?.take(most).collect::<Result<_, _>>()?;
+    drop(listed);
     if name.is_none() && objects.iter().any(|object| object.engine.is_some()) {
-        let mut shadows = connection.prepare(include_str!("shadows.sql"))?;
+        let mut shadows = connection.prepare_cached(include_str!("shadows.sql"))?;
         let shadows: Vec<_> = shadows.query_map([], |row| text(row, 0))?.collect::<Result<_, _>>()?;
         objects.retain(|object| !shadows.iter().flatten().any(|shadow| *shadow == object.name));
     }
     if depth > Depth::Names {
         let mut parts = Parts::prepare(connection)?;
-        for object in &mut objects {
+        let mut fill = |object: &mut Object| {
             parts.add_to(object)?;
             if name.is_some() {
                 parts.add_belongings(object)?;
             } else if depth == Depth::Columns {
                 object.indexes.retain(|index| index.unique);
             }
-            rows::count(connection, object)?;
-        }
+            rows::count(connection, object)
+        };
+        let (mut wanted, rest): (Vec<_>, Vec<_>) = objects.iter_mut().partition(|object| may_match(object, words));
+        wanted.iter_mut().try_for_each(|object| fill(object))?;
+        // A key's line says whether it refers to its target's primary key.
+        let keys = wanted.iter().flat_map(|table| &table.foreign_keys);
+        let targets: HashSet<_> = keys.map(|key| key.target.name.to_ascii_lowercase()).collect();
+        rest.into_iter().filter(|table| targets.contains(&table.name.to_ascii_lowercase())).try_for_each(fill)?;
         spell_targets(database, &mut objects)?;
     }
     for object in objects.iter_mut().filter(|_| name.is_none()) {
         (object.definition, object.checks) = (None, Vec::new());
     }
     Ok(objects)
+}
+
+/// Only a stored table's SQL names all of its columns.
+fn may_match(object: &Object, words: Option<&Words>) -> bool {
+    let sql = object.definition.as_deref().filter(|_| object.kind == ObjectKind::Table && object.engine.is_none());
+    words.zip(sql).is_none_or(|(words, sql)| words.may_match(sql))
 }
 
 /// Gives the target of each foreign key the letter case that its own table has.
@@ -110,7 +135,7 @@ fn spell_targets(database: &Database, objects: &mut [Object]) -> rusqlite::Resul
     if keys.peek().is_none() {
         return Ok(());
     }
-    let mut names = database.connection.prepare(include_str!("listed.sql"))?;
+    let mut names = database.connection.prepare_cached(include_str!("listed.sql"))?;
     let names = names.query_map([None::<&str>], |row| Ok(text(row, 0)?.unwrap_or_default()))?;
     let names: HashMap<_, _> =
         names.map(|name| name.map(|name| (name.to_ascii_lowercase(), name))).collect::<Result<_, _>>()?;

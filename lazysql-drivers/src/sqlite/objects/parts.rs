@@ -3,25 +3,25 @@
 use lazysql_core::catalog::{
     Action, Column, ForeignKey, Generated, Identity, Index, IndexPart, Name, Object, ObjectKind,
 };
-use rusqlite::{Connection, ErrorCode, Result, Statement};
+use rusqlite::{CachedStatement, Connection, ErrorCode, Result};
 
 use super::{SCHEMA, ddl, text};
 
-/// The statements, compiled once for all tables.
+/// The statements, compiled once for all tables and calls.
 pub(super) struct Parts<'a> {
     connection: &'a Connection,
-    columns: Statement<'a>,
-    indexes: Statement<'a>,
-    foreign_keys: Statement<'a>,
+    columns: CachedStatement<'a>,
+    indexes: CachedStatement<'a>,
+    foreign_keys: CachedStatement<'a>,
 }
 
 impl<'a> Parts<'a> {
     pub fn prepare(connection: &'a Connection) -> Result<Self> {
         Ok(Self {
             connection,
-            columns: connection.prepare(include_str!("columns.sql"))?,
-            indexes: connection.prepare(include_str!("indexes.sql"))?,
-            foreign_keys: connection.prepare(include_str!("foreign_keys.sql"))?,
+            columns: connection.prepare_cached(include_str!("columns.sql"))?,
+            indexes: connection.prepare_cached(include_str!("indexes.sql"))?,
+            foreign_keys: connection.prepare_cached(include_str!("foreign_keys.sql"))?,
         })
     }
 
@@ -133,7 +133,7 @@ impl<'a> Parts<'a> {
 
     /// Adds what takes a pass over the whole schema.
     pub fn add_belongings(&mut self, table: &mut Object) -> Result<()> {
-        let mut belongings = self.connection.prepare(include_str!("belongings.sql"))?;
+        let mut belongings = self.connection.prepare_cached(include_str!("belongings.sql"))?;
         let mut rows = belongings.query([table.name.clone()])?;
         // A quote in a name is doubled where it is written.
         let start = table.name.split(['"', '\'', '`']).next().unwrap_or_default().to_ascii_lowercase();
