@@ -129,8 +129,10 @@ impl Scanner<'_> {
         Ok(Stop::End)
     }
 
+    /// Where the line break starts, so that a position there is the same with CRLF.
     fn end_of_line(&self, at: usize) -> usize {
-        memchr(b'\n', &self.text.as_bytes()[at..]).map_or(self.text.len(), |length| at + length)
+        let Some(length) = memchr(b'\n', &self.text.as_bytes()[at..]) else { return self.text.len() };
+        at + length - usize::from(self.text[at..at + length].ends_with('\r'))
     }
 
     fn is_client_command(&self, at: usize) -> bool {

@@ -19,6 +19,15 @@ fn a_finding_is_placed_by_characters_even_inside_a_block() {
 }
 
 #[test]
+fn a_finding_at_the_end_of_a_line_has_the_same_place_with_crlf() {
+    let sql = "\\copy t from stdin\n1\n\\.\nDROP TABLE t;\n\\copy t from stdin\n1\n";
+    for sql in [sql.to_owned(), sql.replace('\n', "\r\n")] {
+        let findings = Linter::new(&Postgres, settings()).unwrap().lint("1.sql", &sql);
+        assert_eq!(places(&findings), [("drop", 4, 1), ("not_understood", 5, 19)]);
+    }
+}
+
+#[test]
 fn a_down_migration_is_known_by_its_name_and_leaves_the_schema_alone() {
     let mut linter = Linter::new(&Postgres, Settings::default()).unwrap();
     linter.lint("1/up.sql", "CREATE TABLE t (a bigint);");
