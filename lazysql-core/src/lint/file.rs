@@ -12,7 +12,7 @@ use crate::rules::linting::not_understood;
 use crate::rules::{Checker, Found, Later, Script, Severity};
 
 /// How much text is gathered before it is read.
-const WINDOW_BYTES: usize = 128 << 10;
+pub(super) const WINDOW_BYTES: usize = 128 << 10;
 
 /// Finding that a quote is never closed reads the rest of the file, so it is done only this often.
 const MAX_FAULTS: usize = 20;
@@ -137,6 +137,7 @@ impl<'l, 'a> File<'l, 'a> {
             delimiter: delimiter.as_deref(),
             is_marker: runner::is_marker,
             keyword: ignore::KEYWORD,
+            is_last,
         };
         let stretch = Stretch::new(grammar.lexicon(), text, self.at, &conventions);
         let tokens = stretch.lexed.tokens();

@@ -165,7 +165,10 @@ impl<'a> Cursor<'a> {
     }
 
     pub fn expected(&self, what: &str) -> Malformed {
-        let at = self.at.min(self.tokens.len().saturating_sub(1));
+        let Some(last) = self.tokens.len().checked_sub(1) else {
+            return Malformed { span: 0..0, cause: format!("expected {what} where a list has an empty item") };
+        };
+        let at = self.at.min(last);
         let found = excerpt(self.tokens.text(at), 32);
         let place = if self.is_done() { "after" } else { "in place of" };
         Malformed { span: self.tokens.span(at), cause: format!("expected {what} {place} `{found}`") }

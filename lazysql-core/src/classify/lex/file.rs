@@ -10,6 +10,9 @@ use crate::classify::Span;
 /// What a token's extent can hold.
 const MAX_EXTENT: usize = (1 << 24) - 1;
 
+/// The most that a template or a client's variable spans.
+const MAX_PLACEHOLDER_BYTES: usize = 256;
+
 /// What only files hold.
 pub(crate) struct Conventions<'a> {
     /// The character that starts a command of the engine's client.
@@ -20,6 +23,8 @@ pub(crate) struct Conventions<'a> {
     pub is_marker: fn(&str) -> bool,
     /// The comments that hold this word are kept.
     pub keyword: &'static str,
+    /// Whether the text reaches the end of its file.
+    pub is_last: bool,
 }
 
 /// Why a stretch ends. An offset is where the next one starts.
@@ -82,6 +87,12 @@ impl Scanner<'_> {
                 }
                 at = end;
                 continue;
+            } else if !file.is_last
+                && self.text.len() - at < MAX_PLACEHOLDER_BYTES
+                && self.text.as_bytes()[at..].starts_with(b"{{")
+            {
+                // A template may close in what is still to come, and hold semicolons until then.
+                break;
             } else if let Some(end) = self.outside_sql(at) {
                 at = end;
                 continue;
@@ -150,7 +161,8 @@ impl Scanner<'_> {
         let rest = &self.text.as_bytes()[at..];
         // Only a template's expression spans lines. A stray opening mark must not swallow the next statements.
         let closed = |close: &[u8]| {
-            let line = rest[2..rest.len().min(256)].split(|byte| *byte == b'\n' && close != b"}}").next()?;
+            let line =
+                rest[2..rest.len().min(MAX_PLACEHOLDER_BYTES)].split(|byte| *byte == b'\n' && close != b"}}").next()?;
             memmem::find(line, close).map(|n| at + 2 + n + close.len())
         };
         let before = self.byte(at.wrapping_sub(1));

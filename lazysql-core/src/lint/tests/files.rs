@@ -28,6 +28,24 @@ fn a_finding_at_the_end_of_a_line_has_the_same_place_with_crlf() {
 }
 
 #[test]
+fn an_empty_item_is_reported_at_its_own_statement() {
+    let sql = "SELECT 1;\nALTER TABLE t , RENAME b TO a;";
+    let findings = Linter::new(&Postgres, settings()).unwrap().lint("1.sql", sql);
+    assert_eq!(places(&findings), [("not_understood", 2, 1), ("rename_column", 2, 17)]);
+    assert!(findings[0].message.contains("an empty item"), "{}", findings[0].message);
+}
+
+#[test]
+fn a_template_is_one_word_wherever_a_long_file_is_cut() {
+    let sql = "SELECT {{ a;\nDROP TABLE t;\nSELECT b;\n}};\nDROP TABLE u;\n";
+    for cut in 0..sql.len() {
+        let padded = format!("-- {}\n{sql}", "a".repeat(crate::lint::file::WINDOW_BYTES - cut - 4));
+        let findings = Linter::new(&Postgres, settings()).unwrap().lint("1.sql", &padded);
+        assert_eq!(places(&findings), [("drop", 6, 1)], "{cut}");
+    }
+}
+
+#[test]
 fn a_down_migration_is_known_by_its_name_and_leaves_the_schema_alone() {
     let mut linter = Linter::new(&Postgres, Settings::default()).unwrap();
     linter.lint("1/up.sql", "CREATE TABLE t (a bigint);");

@@ -14,6 +14,8 @@ pub(crate) static RULE: Rule = Rule {
 
 fn check(step: &Step<'_>, report: &mut Report) {
     if let Some(malformed) = &step.malformed {
-        report.add(malformed.span.clone(), format!("This can't be checked: {}.", malformed.cause).replace("?.", "?"));
+        // An empty part has no token to point at.
+        let span = if malformed.span.is_empty() { step.tokens.whole() } else { malformed.span.clone() };
+        report.add(span, format!("This can't be checked: {}.", malformed.cause).replace("?.", "?"));
     }
 }
