@@ -79,9 +79,7 @@ impl LogFolder {
         let marks: Vec<_> = marks.iter().map(memchr::memmem::Finder::new).collect();
         let written = serde_json::to_string(text.as_deref().unwrap_or_default()).unwrap_or_default();
         let written = memchr::memmem::Finder::new(&written[1..written.len() - 1]);
-        // Other letters can have an ASCII one as their lower case.
-        let lacks_text =
-            |line: &[u8]| text.is_some() && line.is_ascii() && written.find(&line.to_ascii_lowercase()).is_none();
+        let lacks_text = |line: &[u8]| text.is_some() && lacks(line, &written);
         let take = |start: u64, line: &[u8]| {
             if line.trim_ascii().is_empty() || marks.iter().any(|mark| mark.find(line).is_none()) || lacks_text(line) {
                 return ControlFlow::Continue(());
@@ -99,6 +97,14 @@ impl LogFolder {
             .map_err(|cause| storage::failure("read", &path, cause))?;
         Ok(damaged)
     }
+}
+
+/// Whether a line can't hold this lower-case text. Other letters can have an ASCII one as their lower case.
+///
+/// Inlined into a crate that is built for size, it would take five times as long.
+#[inline(never)]
+fn lacks(line: &[u8], text: &memchr::memmem::Finder<'_>) -> bool {
+    line.is_ascii() && text.find(&line.to_ascii_lowercase()).is_none()
 }
 
 fn lines_backwards(
