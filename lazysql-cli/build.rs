@@ -12,17 +12,19 @@ fn main() {
     }
     let Ok(script) = fs::canonicalize("hot-code.ld") else { return };
     let argument = format!("-T{}", script.display());
-    if links_with(&argument) == Some(true) {
+    if lld_links_with(&argument) == Some(true) {
         println!("cargo::rustc-link-arg-bins={argument}");
     }
 }
 
-/// Some linkers, such as gold and mold, refuse the script. The program is the same without it.
-fn links_with(argument: &str) -> Option<bool> {
+/// GNU ld takes many minutes over the script, and gold refuses it. The program is the same without it.
+fn lld_links_with(argument: &str) -> Option<bool> {
     let folder = PathBuf::from(env::var_os("OUT_DIR")?);
     let source = folder.join("probe.rs");
     fs::write(&source, "fn main() {}").ok()?;
     let mut rustc = Command::new(env::var_os("RUSTC")?);
+    // GNU ld stops at this option of lld's.
+    rustc.arg("-Clink-arg=-Wl,--no-warn-symbol-ordering");
     rustc.args(["--target", &env::var("TARGET").ok()?, &format!("-Clink-arg={argument}"), "--out-dir"]);
     rustc.args([&folder, &source]);
     rustc.args(env::var("RUSTC_LINKER").map(|linker| format!("-Clinker={linker}")));
