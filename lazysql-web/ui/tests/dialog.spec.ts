@@ -6,8 +6,8 @@ const SHIPPED = "SELECT count(*) FROM orders WHERE status = 'shipped'";
 
 /** A test's page isn't one that a script may close, so the attempt is recorded. */
 async function watchClosing(page: Page): Promise<() => Promise<void>> {
-  await page.addInitScript(() => (window.close = () => void (document.title = "closed")));
-  return () => expect(page).toHaveTitle("closed");
+  await page.addInitScript(() => (window.close = () => document.documentElement.setAttribute("data-closed", "")));
+  return () => expect(page.locator("html")).toHaveAttribute("data-closed");
 }
 
 test("an update is shown, edited, run and undone", async ({ page, home }) => {
